@@ -1,0 +1,4 @@
+//! The parts of the `agentprim` binary.
+//!
+//! This library exists for the project's tests and benchmarks. The public interface is the
+//! command line and the file formats; nothing here is stable.
