@@ -2,3 +2,4 @@
 //!
 //! This library exists for the project's tests and benchmarks. The public interface is the
 //! command line and the file formats; nothing here is stable.
+pub mod mapping;

@@ -1,0 +1,345 @@
+//! The closed set of rules in which frameworks differ. The engine reads these and nothing else.
+
+use super::limit::{Limit, merge_limits};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Declares a field-less enum that is read and printed under the names given.
+macro_rules! named {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+        pub enum $name {
+            $($(#[$variant_doc])* #[serde(rename = $text)] $variant,)*
+        }
+
+        impl $name {
+            pub const ALL: &[$name] = &[$($name::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $($name::$variant => $text,)*
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.write_str(self.name())
+            }
+        }
+    };
+}
+pub(crate) use named;
+
+named! {
+    /// What a turn is given.
+    Sees {
+        /// The team's log.
+        Log = "log",
+        /// The log, with the request for the first turn only.
+        Outputs = "outputs",
+        /// All that was shared along the edges that led here.
+        Path = "path",
+        /// What its predecessors shared.
+        Previous = "previous",
+        /// Its payload or call input, else the request.
+        Task = "task",
+        /// Only its own prompt and standing task.
+        Nothing = "nothing",
+    }
+}
+
+named! {
+    /// What others get of a turn.
+    Shares {
+        All = "all",
+        /// No tool traffic.
+        Text = "text",
+        /// The last reply with its results.
+        Last = "last",
+        None = "none",
+    }
+}
+
+named! {
+    /// How an agent gets its own earlier turns.
+    Remembers {
+        /// As others get them.
+        Shared = "shared",
+        /// From a private history, followed by what it is newly given.
+        Own = "own",
+        None = "none",
+    }
+}
+
+named! {
+    /// Who takes the next request.
+    NextRequest {
+        Start = "start",
+        /// The agent that held control last.
+        Last = "last",
+        /// The next in the declared order.
+        Next = "next",
+        /// Nobody: a further request raises.
+        Refuse = "refuse",
+    }
+}
+
+named! {
+    /// When a handoff moves control.
+    Transfer {
+        /// Once the reply's tools have run.
+        Now = "now",
+        /// After a further text reply.
+        AfterReply = "after_reply",
+        /// Never: the target answers as a tool.
+        Call = "call",
+    }
+}
+
+named! {
+    /// Which of two handoffs in one reply wins.
+    TwoHandoffs { First = "first", Last = "last", Race = "race", Raise = "raise", }
+}
+
+named! {
+    /// What becomes of the results of other calls in a reply that hands off.
+    BesideHandoff { Keep = "keep", Lose = "lose", }
+}
+
+named! {
+    /// Under the handoff orchestrator, what follows a turn with no handoff.
+    TextReply { End = "end", Again = "again", }
+}
+
+named! {
+    /// What a failure does.
+    OnError {
+        /// The model gets the error's text.
+        Tell = "tell",
+        /// The model gets a fixed notice.
+        Mask = "mask",
+        Raise = "raise",
+    }
+}
+
+named! {
+    /// How parallel work runs.
+    Schedule {
+        Free = "free",
+        /// All wait for the whole wave, whose shares and writes land at its end.
+        Waves = "waves",
+        /// One at a time.
+        Serial = "serial",
+    }
+}
+
+named! {
+    /// The order of parallel shares and writes.
+    MergeOrder {
+        Declared = "declared",
+        Finish = "finish",
+        Name = "name",
+        /// Only the last to arrive is passed on.
+        Latest = "latest",
+    }
+}
+
+named! {
+    /// How often separate edges into one agent run it.
+    FanIn {
+        /// Once per arrival.
+        Each = "each",
+        /// Once per wave.
+        Wave = "wave",
+        /// Once, on the first arrival of a fan-out.
+        First = "first",
+        /// Once, after all have fired.
+        All = "all",
+        /// Once, when nothing else is due.
+        Deferred = "deferred",
+    }
+}
+
+named! {
+    /// What two parallel writes do to a key that has no merge of its own.
+    WriteClash { Last = "last", Raise = "raise", }
+}
+
+named! {
+    /// Which keys a nested team writes when it ends.
+    WritesBack { Changed = "changed", All = "all", }
+}
+
+named! {
+    /// What a prompt that names an unset key does.
+    UnsetKey { Empty = "empty", Raise = "raise", }
+}
+
+named! {
+    /// What a turn does after an approval.
+    Resume {
+        Continue = "continue",
+        /// It starts again, and loses its replies.
+        Restart = "restart",
+    }
+}
+
+named! {
+    /// Which teams `done` ends.
+    DoneExits {
+        Team = "team",
+        /// Every enclosing team that listens to `done`.
+        All = "all",
+    }
+}
+
+named! {
+    /// What a graph must have, or the framework refuses to build it.
+    GraphNeed {
+        /// An agent after which the run can end.
+        Leaf = "leaf",
+        /// A limit or stop condition, if it has a cycle.
+        LimitedCycles = "limited_cycles",
+        /// A conditional edge in each cycle.
+        RoutedCycles = "routed_cycles",
+    }
+}
+
+/// Only the last `max(least, per_agent × agents + plus)` shared messages are given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Window {
+    pub least: u32,
+    pub per_agent: u32,
+    pub plus: u32,
+}
+
+impl Window {
+    /// The number of messages for a team of this size, or `None` for no window.
+    pub fn size(self, agents: usize) -> Option<u32> {
+        let scaled = self.per_agent.saturating_mul(agents as u32);
+        Some(self.least.max(scaled.saturating_add(self.plus))).filter(|&size| size > 0)
+    }
+}
+
+/// A lead's model calls before its first pick and after the last turn.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LeadCalls {
+    pub open: u8,
+    /// With 0, a selector's lead cannot end the request, and a router's never merges.
+    pub close: u8,
+}
+
+/// Characters of its own that a framework adds to a model request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Adds {
+    /// To every call.
+    pub call: u32,
+    /// For each tool offered.
+    pub tool: u32,
+    /// For each agent offered as a tool.
+    pub agent: u32,
+    /// For each handoff or pick offered.
+    pub handoff: u32,
+    /// Once, when any handoff or pick is offered.
+    pub routing: u32,
+    /// For each call of a tool or agent in the history.
+    pub tool_call: u32,
+    /// For each handoff or pick in the history, with its result.
+    pub handoff_call: u32,
+    /// For each failed call in the history.
+    pub failure: u32,
+    /// Around each of another agent's messages; a handoff counts as two.
+    pub retold: u32,
+}
+
+macro_rules! rules {
+    ($($(#[$doc:meta])* $field:ident / $variant:ident = $text:literal: $kind:ty = $default:expr,)*) => {
+        /// A value for every rule.
+        #[derive(Clone, Debug, PartialEq, Serialize)]
+        pub struct Rules {
+            $($(#[$doc])* pub $field: $kind,)*
+            pub limits: Vec<Limit>,
+        }
+
+        impl Default for Rules {
+            fn default() -> Self {
+                Rules { $($field: $default,)* limits: Vec::new() }
+            }
+        }
+
+        /// The rules that one level of a mapping changes.
+        #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct RulePatch {
+            $($(#[$doc])* #[serde(skip_serializing_if = "Option::is_none")] pub $field: Option<$kind>,)*
+            /// Added to the limits above; one with the same setting and `per` replaces its twin.
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            pub limits: Vec<Limit>,
+            /// For the coordinator.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub lead: Option<Box<RulePatch>>,
+            /// For an agent that is run as a tool.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub called: Option<Box<RulePatch>>,
+            /// For a target of a fan-out or a router.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub branch: Option<Box<RulePatch>>,
+            /// For the target of an edge with several sources.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub join: Option<Box<RulePatch>>,
+        }
+
+        impl Rules {
+            /// Takes over what `patch` states, apart from its roles.
+            pub fn apply(&mut self, patch: &RulePatch) {
+                $(if let Some(value) = &patch.$field { self.$field.clone_from(value); })*
+                merge_limits(&mut self.limits, &patch.limits);
+            }
+        }
+
+        named! {
+            /// The name of a rule.
+            RuleName { $($variant = $text,)* Limits = "limits", }
+        }
+    };
+}
+
+rules! {
+    sees / Sees = "sees": Sees = Sees::Log,
+    shares / Shares = "shares": Shares = Shares::All,
+    remembers / Remembers = "remembers": Remembers = Remembers::Shared,
+    window / Window = "window": Window = Window::default(),
+    /// Whether the log and private histories outlive a request.
+    keeps / Keeps = "keeps": bool = true,
+    next_request / NextRequest = "next_request": NextRequest = NextRequest::Start,
+    /// Whether `next_request: last` may choose this agent. If not, an earlier speaker takes it.
+    stays_active / StaysActive = "stays_active": bool = true,
+    handoff / Handoff = "handoff": Transfer = Transfer::Now,
+    two_handoffs / TwoHandoffs = "two_handoffs": TwoHandoffs = TwoHandoffs::First,
+    beside_handoff / BesideHandoff = "beside_handoff": BesideHandoff = BesideHandoff::Keep,
+    text_reply / TextReply = "text_reply": TextReply = TextReply::End,
+    tool_error / ToolError = "tool_error": OnError = OnError::Tell,
+    unknown_tool / UnknownTool = "unknown_tool": OnError = OnError::Tell,
+    unknown_handoff / UnknownHandoff = "unknown_handoff": OnError = OnError::Tell,
+    schedule / Schedule = "schedule": Schedule = Schedule::Free,
+    merge / Merge = "merge": MergeOrder = MergeOrder::Declared,
+    fan_in / FanIn = "fan_in": FanIn = FanIn::Each,
+    write_clash / WriteClash = "write_clash": WriteClash = WriteClash::Last,
+    writes_back / WritesBack = "writes_back": WritesBack = WritesBack::Changed,
+    unset_key / UnsetKey = "unset_key": UnsetKey = UnsetKey::Empty,
+    lead_calls / LeadCalls = "lead_calls": LeadCalls = LeadCalls { open: 0, close: 1 },
+    /// Whether the last speaker may be picked. If not, a lone candidate costs no call.
+    repeat_pick / RepeatPick = "repeat_pick": bool = true,
+    /// With N above 0, a bad pick is asked again; after N the last speaker, or else the first agent, goes.
+    pick_attempts / PickAttempts = "pick_attempts": u8 = 0,
+    resume / Resume = "resume": Resume = Resume::Continue,
+    done_exits / DoneExits = "done_exits": DoneExits = DoneExits::Team,
+    graph_needs / GraphNeeds = "graph_needs": Vec<GraphNeed> = Vec::new(),
+    adds / Adds = "adds": Adds = Adds::default(),
+}
