@@ -3,3 +3,8 @@
 //! This library exists for the project's tests and benchmarks. The public interface is the
 //! command line and the file formats; nothing here is stable.
 pub mod mapping;
+
+pub mod diagnostic;
+pub mod files;
+pub mod text;
+pub mod yaml;

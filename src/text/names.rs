@@ -1,0 +1,112 @@
+//! Finds the name that the user probably meant.
+
+use std::borrow::Cow;
+
+/// Longer names are not compared: edit distance is quadratic, and nobody mistypes them by hand.
+const LONGEST_COMPARED: usize = 200;
+const MOST_LISTED: usize = 24;
+
+fn fold(name: &str) -> impl Iterator<Item = char> {
+    name.chars()
+        .flat_map(char::to_lowercase)
+        .map(|c| if c == '_' || c == ' ' { '-' } else { c })
+}
+
+/// Whether two words differ only in letter case, or in `_` for `-`.
+pub fn same_word(a: &str, b: &str) -> bool {
+    fold(a).eq(fold(b))
+}
+
+/// The known name closest to `wrong`, if it is close enough to be a slip. Ties go to the first.
+pub fn nearest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if wrong.len() > LONGEST_COMPARED {
+        return None;
+    }
+    let wrong: String = fold(wrong).collect();
+    known
+        .into_iter()
+        .filter(|name| name.len() <= LONGEST_COMPARED)
+        .filter_map(|name| Some((slip(&wrong, &fold(name).collect::<String>())?, name)))
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, name)| name)
+}
+
+/// The edits between two names, if they are few or one name starts with the other.
+fn slip(a: &str, b: &str) -> Option<usize> {
+    let (a_length, b_length) = (a.chars().count(), b.chars().count());
+    let (shorter, longer) = (a_length.min(b_length), a_length.max(b_length));
+    if shorter >= 3 && (a.starts_with(b) || b.starts_with(a)) {
+        return Some(longer - shorter);
+    }
+    let allowed = longer / 3;
+    if longer - shorter > allowed {
+        return None;
+    }
+    Some(strsim::osa_distance(a, b)).filter(|&distance| distance <= allowed)
+}
+
+/// Help for an unknown name: the nearest known one, else a list of them. `None` if none is known.
+pub fn suggestion<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let known: Vec<&str> = known.into_iter().collect();
+    if let Some(name) = nearest(wrong, known.iter().copied()) {
+        return Some(format!("did you mean `{name}`?"));
+    }
+    let listed: Vec<String> = known
+        .iter()
+        .take(MOST_LISTED)
+        .map(|name| format!("`{}`", shortened(name, 60)))
+        .collect();
+    Some(match (listed.as_slice(), known.len() - listed.len()) {
+        ([], _) => return None,
+        ([only], _) => format!("expected {only}"),
+        (all, 0) => format!("expected one of {}", all.join(", ")),
+        (some, more) => format!("expected one of {} and {more} more", some.join(", ")),
+    })
+}
+
+/// The text cut to at most `most` characters, ending in `…` if any were dropped.
+pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
+    if text.chars().nth(most).is_none() {
+        return text.into();
+    }
+    text.chars()
+        .take(most.saturating_sub(1))
+        .chain(['…'])
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_likely_slip_is_suggested() {
+        let known = ["writer", "researcher", "round-robin", "say", "研究员"];
+        assert_eq!(nearest("wirter", known), Some("writer"));
+        assert_eq!(nearest("ROUND_ROBIN", known), Some("round-robin"));
+        assert_eq!(nearest("res", known), Some("researcher"));
+        assert_eq!(nearest("研究院", known), Some("研究员"));
+        assert_eq!(nearest("zebra", known), None);
+        assert_eq!(nearest("x", ["y"]), None);
+    }
+
+    #[test]
+    fn without_a_near_name_the_choices_are_listed() {
+        assert_eq!(
+            suggestion("zebra", ["a", "b"]).unwrap(),
+            "expected one of `a`, `b`"
+        );
+        assert!(
+            suggestion("zebra", ["a"; 30])
+                .unwrap()
+                .ends_with("`a` and 6 more")
+        );
+        assert_eq!(suggestion("zebra", []), None);
+    }
+
+    #[test]
+    fn shortening_counts_characters() {
+        assert_eq!(shortened("研究员们", 3), "研究…");
+        assert_eq!(shortened("研究员", 3), "研究员");
+    }
+}
