@@ -4,7 +4,9 @@
 //! command line and the file formats; nothing here is stable.
 pub mod mapping;
 
+pub mod cli;
 pub mod diagnostic;
 pub mod files;
+pub mod render;
 pub mod text;
 pub mod yaml;

@@ -1,0 +1,62 @@
+use super::*;
+
+fn pointing_at(text: &str, word: &str) -> Diagnostic {
+    let source = Source::new("f.yaml", text);
+    Diagnostic::error("bad").at(&source, &source.locate(text.find(word).unwrap()))
+}
+
+#[test]
+fn a_finding_reads_like_a_compilers() {
+    let mut finding = pointing_at("a: 1\n研究员: wirter\n", "wirter")
+        .code("loop")
+        .note("why")
+        .help("how");
+    finding.level = Level::Warning;
+    insta::assert_snapshot!(finding, @"");
+}
+
+#[test]
+fn a_very_long_line_is_cut_around_the_caret_and_keeps_its_column() {
+    let text = format!("{0} here {0}", "研x".repeat(50_000));
+    insta::assert_snapshot!(pointing_at(&text, "here"), @"");
+}
+
+#[test]
+fn control_characters_are_spelled_out_everywhere() {
+    let source = Source::new("\x1b.yaml", "\x1b[2J\u{202e}\there");
+    let location = source.locate(8);
+    let diagnostic = Diagnostic::error("a\x07\nb")
+        .at(&source, &location)
+        .note("\u{9b}")
+        .help("\x1b");
+    insta::assert_snapshot!(diagnostic, @"");
+}
+
+#[test]
+fn a_position_outside_the_text_still_prints() {
+    for (line, column) in [(0, 0), (1, 99), (2, 1), (99, 1)] {
+        let location = Location {
+            file: "f".into(),
+            line,
+            column,
+        };
+        let text = Diagnostic::error("bad")
+            .at(&Source::new("f", "a\n"), &location)
+            .to_string();
+        assert!(text.contains(&format!("--> f:{line}:{column}")), "{text}");
+    }
+}
+
+#[test]
+fn diagnostics_are_sorted_and_not_repeated() {
+    let all: Diagnostics = ["b", "a", "b"]
+        .map(|word| pointing_at("a\nb", word))
+        .into_iter()
+        .collect();
+    let lines: Vec<usize> = all
+        .iter()
+        .map(|one| one.location.as_ref().unwrap().line)
+        .collect();
+    assert_eq!(lines, [1, 2]);
+    assert!(all.render(true).contains('\x1b') && !all.render(false).contains('\x1b'));
+}

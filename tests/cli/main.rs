@@ -1,0 +1,4 @@
+//! Tests of the real binary: one module for each feature, and one program, so that it links once.
+
+pub mod harness;
+mod shell;
