@@ -73,6 +73,8 @@ named! {
 named! {
     /// How much of a graph a construct can express; each includes those before it.
     Shape {
+        /// One agent, with any that it calls.
+        Single = "single",
         Line = "line",
         /// Fan-outs and joins, but no conditions or cycles.
         Parallel = "parallel",
@@ -86,6 +88,11 @@ named! {
 pub struct Construct {
     /// What a scenario's `construct` names.
     pub name: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub about: String,
+    /// The framework has nothing for it: the user's own code runs the agents.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub own_code: bool,
     /// The default construct is the first that can express the scenario's graph.
     #[serde(default = "any_shape")]
     pub shape: Shape,
@@ -149,6 +156,12 @@ impl Rules {
 }
 
 impl RulePatch {
+    /// The roles that this patch has a part for.
+    pub fn roles(&self) -> impl Iterator<Item = (Role, &RulePatch)> {
+        let roles = Role::ALL.iter();
+        roles.filter_map(|&role| Some((role, self.for_role(role)?)))
+    }
+
     pub fn for_role(&self, role: Role) -> Option<&RulePatch> {
         match role {
             Role::Member => None,

@@ -9,6 +9,7 @@ mod build;
 mod de;
 mod error;
 mod events;
+mod path;
 mod positions;
 mod recovery;
 mod syntax;

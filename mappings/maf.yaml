@@ -1,0 +1,187 @@
+version: 1
+id: maf
+name: Microsoft Agent Framework
+summary: Agents with private sessions pass messages along a graph that runs in supersteps, and builders assemble the usual patterns from it.
+describes: agent-framework-core 1.26.0, agent-framework-orchestrations 1.4.2 (Python)
+evidence: recorded
+sources:
+  - https://github.com/microsoft/agent-framework (agent_framework/_workflows, agent_framework/_tools.py)
+  - https://learn.microsoft.com/agent-framework/
+
+primitives:
+  agent:
+    kinds: [object, node]
+    brief: Agent, Executor
+    api: [Agent, Executor, Agent.as_tool]
+    about: A chat client with instructions and tools. In a workflow it is an executor, beside your code steps.
+  handoff:
+    kinds: [edge, transfer, call]
+    brief: edge, handoff tool
+    api: [add_edge, HandoffBuilder.add_handoff, Agent.as_tool]
+    about: Messages travel along edges. `HandoffBuilder` adds `handoff_to_NAME` tools, which take no arguments.
+  state:
+    kinds: [full, projected]
+    brief: a session per agent
+    api: [AgentSession, WorkflowContext.set_state]
+    about: Each agent has its own session, filled along edges or by broadcast. Keyed state is for code steps.
+  orchestrator:
+    kinds: [code, model]
+    brief: WorkflowBuilder, patterns
+    api: [WorkflowBuilder, SequentialBuilder, ConcurrentBuilder, HandoffBuilder, GroupChatBuilder, MagenticBuilder]
+    about: Every pattern is a graph on the one superstep engine.
+
+prompts:
+  kind: fixed
+  about: No pattern changes another agent's instructions; Magentic's manager only sends a message.
+
+operations:
+  checkpoints: "`checkpoint_storage`, in memory or on disk."
+  approval: '`tool(approval_mode="always_require")` pauses the workflow. Resuming repeats no call.'
+  budgets: "`max_function_calls` and `max_duration_seconds`; no token or cost cap was found."
+  tracing: OpenTelemetry.
+
+failures:
+  - A long handoff conversation runs out of supersteps, because answering the user does not reset the count.
+  - In a graph loop an agent gets its own history and then the whole conversation again.
+  - A handoff without text tells the receiver nothing.
+  - After an approval, the next agent gets only what followed the pause.
+suits:
+  - Typed, checkpointed workflows that mix agents with code.
+  - Teams that are leaving AutoGen.
+
+rules:
+  remembers: own
+  tool_error: mask
+  schedule: waves
+  limits:
+    - {setting: max_consecutive_errors_per_request, default: 3, counts: failures, per: turn, then: last_call}
+
+constructs:
+  static:
+    - name: Agent
+      shape: single
+      rules: &no_workflow
+        limits:
+          - {setting: max_iterations, default: 40, counts: calls, per: turn, then: last_call}
+    - name: SequentialBuilder
+      shape: line
+      rules:
+        sees: path
+        limits: &pattern_limits
+          - &tool_loop {setting: client.max_iterations, default: 40, counts: calls, per: turn, then: last_call}
+          - &supersteps {default: 100, counts: waves, then: raise, raises: WorkflowConvergenceException}
+    - name: WorkflowBuilder
+      about: A fan-in hands each branch's own reply to the next agent.
+      rules:
+        sees: path
+        join: {sees: previous}
+        limits:
+          - *tool_loop
+          - {setting: max_iterations, default: 100, counts: waves, then: raise, raises: WorkflowConvergenceException}
+    - name: ConcurrentBuilder
+      shape: parallel
+      rules:
+        sees: path
+        join: {sees: previous}
+        limits: *pattern_limits
+  handoff:
+    - name: HandoffBuilder
+      rules:
+        shares: text
+        limits:
+          - *tool_loop
+          - {default: 100, counts: waves, per: conversation, then: raise, raises: WorkflowConvergenceException}
+  selector:
+    - name: GroupChatBuilder
+      about: With an `orchestrator_agent`.
+      rules:
+        shares: text
+        limits:
+          - *tool_loop
+          - *supersteps
+          - &rounds {setting: max_rounds, counts: turns, then: stop}
+    - name: MagenticBuilder
+      about: The manager gathers facts, plans, checks progress before each turn, and writes the answer.
+      rules:
+        sees: outputs
+        shares: text
+        lead_calls: {open: 2, close: 2}
+        lead: {sees: log}
+        limits:
+          - *tool_loop
+          - *supersteps
+          - {setting: max_round_count, counts: turns, then: stop}
+  round-robin:
+    - name: GroupChatBuilder
+      about: With a `selection_func`. A pick and a turn take a superstep each, so the 100 allow 50 turns.
+      rules:
+        shares: text
+        limits:
+          - *tool_loop
+          - {default: 50, counts: turns, then: raise, raises: WorkflowConvergenceException}
+          - *rounds
+  subagents:
+    - name: as_tool
+      rules: *no_workflow
+
+settings:
+  max_iterations:
+    on: [scenario, request, team, agent]
+    about: Supersteps of a `WorkflowBuilder` graph; outside a workflow, the client's tool rounds.
+  client.max_iterations:
+    on: [scenario, team, agent]
+    about: The client's tool rounds in one turn of a workflow.
+  max_consecutive_errors_per_request:
+    on: [scenario, team, agent]
+    about: Failed tool rounds in a row before the model must answer.
+  max_rounds:
+    on: [scenario, request, team]
+    about: Speakers in a group chat.
+  max_round_count:
+    on: [scenario, request, team]
+    about: Rounds of a Magentic team.
+  chain_only_agent_responses:
+    on: [scenario, team]
+    about: Each agent of a sequence gets only the previous reply.
+    values:
+      "true": {sees: previous, shares: last}
+      "false": {}
+  with_autonomous_mode:
+    on: [scenario, team]
+    about: An agent that does not hand off is prompted again, up to 50 times.
+    values:
+      "true":
+        text_reply: again
+        limits:
+          - {default: 51, counts: visits, then: stop}
+      "false": {}
+
+explain:
+  shares:
+    text: Agent Framework broadcasts only text, so tool results and silent handoffs tell the others nothing
+  text_reply:
+    end: a reply without a handoff leaves an Agent Framework workflow waiting for the user
+    again: in autonomous mode, Agent Framework prompts an agent again until it hands off
+  fan_in:
+    each: Agent Framework runs an executor once per plain edge that fires; use `add_fan_in_edges` to wait for all
+
+fixes:
+  endless-loop: give the builder a `termination_condition`, or put a `condition` on the edge that leads back
+  limit-reachable: set `max_rounds` or a `termination_condition`; only `WorkflowBuilder` takes a larger `max_iterations`
+  starved-join: "`add_fan_in_edges` waits for every source; give alternatives an `add_edge` each"
+  repeated-join: replace the separate edges with `add_fan_in_edges`
+  lost-update: send each branch's value as a message, and combine them after `add_fan_in_edges`
+  order-dependent: send each branch's value as a message; `add_fan_in_edges` lists them in declared order
+  read-before-write: call `set_state` in the start executor, or pass the value along an edge
+  unseen-input: add an edge from that agent, or have it say the result in text; tool results are not broadcast
+  never-runs: add an edge or an `add_handoff` that leads to it
+  repeated-effect: resume from `checkpoint_storage` in place of running again, and make the tool idempotent
+  context-overflow: set `chain_only_agent_responses=True`, or trim the messages in a code step
+  poisoning: declare the tool with `approval_mode="always_require"`
+  run-error: catch `WorkflowConvergenceException`, and bound the loop with a condition
+  expectation: a reply without a handoff waits for the user; use `SequentialBuilder` where every agent must run
+
+differences:
+  - reason: After an approval, the next agent of a sequence really gets only what followed the pause.
+    affects: sees
+    recordings: [approval, approval_rejected]

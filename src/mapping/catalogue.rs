@@ -1,0 +1,112 @@
+//! The built-in mappings, and finding a mapping by name or path.
+
+use super::{Mapping, same_name};
+use crate::diagnostic::Source;
+use crate::files::read_source;
+use crate::text::{nearest, printable};
+use anyhow::{Result, anyhow};
+use std::path::Path;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+struct Builtin {
+    id: &'static str,
+    other_names: &'static [&'static str],
+    text: &'static str,
+}
+
+macro_rules! builtins {
+    ($($id:literal: $other_names:expr,)*) => {
+        &[$(Builtin {
+            id: $id,
+            other_names: &$other_names,
+            text: include_str!(concat!("../../mappings/", $id, ".yaml")),
+        },)*]
+    };
+}
+
+const BUILTINS: &[Builtin] = builtins! {
+    "swarm": ["openai-swarm"],
+    "agents-sdk": ["openai-agents-sdk", "openai-agents", "openai-sdk", "openai", "agents"],
+    "autogen": ["microsoft-autogen", "autogen-agentchat", "agentchat"],
+    "ag2": ["ag2ai"],
+    "crewai": ["crew"],
+    "langgraph": [],
+    "langchain": [],
+    "maf": ["microsoft-agent-framework", "ms-agent-framework", "agent-framework", "microsoft"],
+    "adk": ["google-adk", "agent-development-kit", "google-agent-development-kit", "google"],
+    "openclaw": [],
+    "hermes": ["hermes-agent"],
+    "qwenpaw": ["copaw"],
+    "a2a": ["a2a-protocol", "agent2agent", "google-a2a"],
+};
+
+impl Builtin {
+    fn names(&self) -> impl Iterator<Item = &'static str> {
+        [self.id]
+            .into_iter()
+            .chain(self.other_names.iter().copied())
+    }
+
+    fn source(&self) -> Source {
+        Source::new(format!("mappings/{}.yaml", self.id), self.text)
+    }
+}
+
+impl Mapping {
+    /// A built-in mapping by any of its names, or the file at a path.
+    pub fn find(name_or_path: &str) -> Result<Mapping> {
+        Mapping::from_source(Mapping::find_source(name_or_path)?)
+    }
+
+    /// The text that `find` would read.
+    pub fn find_source(name_or_path: &str) -> Result<Source> {
+        let path = Path::new(name_or_path);
+        let is_named =
+            |builtin: &&Builtin| builtin.names().any(|name| same_name(name, name_or_path));
+        match BUILTINS.iter().find(is_named) {
+            _ if Mapping::is_path(name_or_path) => read_source(path, MAX_FILE_BYTES),
+            Some(builtin) => Ok(builtin.source()),
+            None if path.is_file() => read_source(path, MAX_FILE_BYTES),
+            None => Err(unknown_framework(name_or_path)),
+        }
+    }
+
+    /// Whether this can only be a path, never a built-in's name.
+    pub fn is_path(name_or_path: &str) -> bool {
+        let extension = Path::new(name_or_path).extension().unwrap_or_default();
+        let is_data = |known: &&str| extension.eq_ignore_ascii_case(known);
+        name_or_path == "-"
+            || name_or_path.contains(['/', '\\'])
+            || ["yaml", "yml", "json"].iter().any(is_data)
+    }
+
+    pub fn builtin_ids() -> impl Iterator<Item = &'static str> {
+        BUILTINS.iter().map(|builtin| builtin.id)
+    }
+
+    pub fn builtin() -> Vec<Mapping> {
+        let read = |builtin: &Builtin| Mapping::from_source(builtin.source());
+        let all: Result<Vec<Mapping>> = BUILTINS.iter().map(read).collect();
+        all.expect("the built-in mappings are valid")
+    }
+}
+
+fn unknown_framework(wrong: &str) -> anyhow::Error {
+    let lowercase = wrong.to_lowercase();
+    let close = nearest(&lowercase, BUILTINS.iter().flat_map(Builtin::names));
+    let meant = BUILTINS
+        .iter()
+        .find(|builtin| builtin.names().any(|name| Some(name) == close));
+    let help = match meant {
+        Some(builtin) => format!("did you mean `{}`?", builtin.id),
+        None => {
+            let ids: Vec<&str> = Mapping::builtin_ids().collect();
+            format!(
+                "use one of {}, or the path of a mapping file",
+                ids.join(", ")
+            )
+        }
+    };
+    anyhow!("unknown framework `{}`; {help}", printable(wrong))
+}

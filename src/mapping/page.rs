@@ -1,0 +1,143 @@
+//! The part of a mapping that is written for people.
+
+use super::rules::named;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+named! {
+    /// How the rules were established.
+    Evidence {
+        /// Checked against recorded runs of the real framework.
+        Recorded = "recorded",
+        /// Read from its source.
+        Source = "source",
+        /// Read from its documentation or specification.
+        Docs = "docs",
+        Unstated = "unstated",
+    }
+}
+
+// `named!` leaves no room for a `#[default]` attribute.
+#[allow(clippy::derivable_impls)]
+impl Default for Evidence {
+    fn default() -> Self {
+        Evidence::Unstated
+    }
+}
+
+named! {
+    /// What an agent is.
+    AgentKind {
+        /// A prompt, a model and tools, declared in code.
+        Object = "object",
+        /// Any step of a graph.
+        Node = "node",
+        /// A folder of configuration and memory.
+        Workspace = "workspace",
+        /// A remote endpoint.
+        Service = "service",
+    }
+}
+
+named! {
+    /// How work passes between agents.
+    HandoffKind {
+        /// Control moves and does not come back by itself.
+        Transfer = "transfer",
+        /// The target answers, and control returns.
+        Call = "call",
+        /// A declared edge or order.
+        Edge = "edge",
+        /// A task that waits until an agent takes it.
+        Task = "task",
+    }
+}
+
+named! {
+    /// How much of the shared state an agent is given.
+    StateKind {
+        /// Every message so far.
+        Full = "full",
+        /// A part of it.
+        Projected = "projected",
+    }
+}
+
+named! {
+    /// Who decides which agent goes next.
+    Routing { Model = "model", Code = "code", }
+}
+
+/// One primitive, in a framework's terms.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Primitive<Kind> {
+    /// Every kind that the framework has.
+    pub kinds: Vec<Kind>,
+    /// A few words for the table.
+    pub brief: String,
+    /// The real names.
+    #[serde(default)]
+    pub api: Vec<String>,
+    #[serde(default)]
+    pub about: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Primitives {
+    pub agent: Primitive<AgentKind>,
+    pub handoff: Primitive<HandoffKind>,
+    pub state: Primitive<StateKind>,
+    pub orchestrator: Primitive<Routing>,
+}
+
+named! {
+    /// Whether one agent can change another's prompt.
+    PromptAccess {
+        Fixed = "fixed",
+        /// A prompt can read state that another agent writes.
+        ThroughState = "through_state",
+        /// An agent can write another's prompt.
+        Writable = "writable",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Prompts {
+    pub kind: PromptAccess,
+    #[serde(default)]
+    pub about: String,
+}
+
+/// What a framework offers for running in production. Leave out what is not known.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Operations {
+    pub checkpoints: Option<String>,
+    pub approval: Option<String>,
+    pub budgets: Option<String>,
+    pub tracing: Option<String>,
+}
+
+named! {
+    /// What a simulation gets wrong.
+    Affects {
+        /// The order or number of calls, or the ending.
+        Calls = "calls",
+        /// Only what a call sees.
+        Sees = "sees",
+    }
+}
+
+/// A way in which a simulation differs from the real framework.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Difference {
+    pub reason: String,
+    pub affects: Affects,
+    /// The recordings that show it.
+    #[serde(default)]
+    pub recordings: Vec<String>,
+}

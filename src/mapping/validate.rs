@@ -1,0 +1,251 @@
+//! Whether the parts of a mapping agree with each other.
+
+use super::construct::{Construct, Orchestrator, Setting, SettingPlace};
+use super::limit::Limit;
+use super::page::Primitive;
+use super::rules::RulePatch;
+use super::{FINDING_KINDS, FORMAT_VERSION, Mapping, same_name};
+use crate::yaml::{Place, Problem};
+use std::fmt::Display;
+
+type Path = Vec<String>;
+
+/// A problem, and the keys that lead to it.
+pub(super) struct Fault {
+    pub path: Path,
+    pub problem: Problem,
+}
+
+macro_rules! path {
+    ($base:expr; $($step:expr),*) => { [&$base[..], &[$($step.to_string()),*]].concat() };
+    ($($step:expr),*) => { vec![$($step.to_string()),*] };
+}
+
+fn problem(message: impl Into<String>) -> Problem {
+    Problem::new(Place::default(), message)
+}
+
+struct Review<'a> {
+    mapping: &'a Mapping,
+    faults: Vec<Fault>,
+    /// The settings that some limit takes its number from.
+    limit_settings: Vec<&'a str>,
+}
+
+pub(super) fn faults(mapping: &Mapping) -> Vec<Fault> {
+    let mut review = Review {
+        mapping,
+        faults: Vec::new(),
+        limit_settings: Vec::new(),
+    };
+    review.heading();
+    review.primitives();
+    review.patch(path!["rules"], &mapping.rules);
+    for (&orchestrator, offered) in &mapping.constructs {
+        review.constructs(orchestrator, offered);
+    }
+    for (name, setting) in &mapping.settings {
+        for (value, patch) in &setting.values {
+            review.patch(path!["settings", name, "values", value], patch);
+        }
+    }
+    for (name, setting) in &mapping.settings {
+        review.setting(name, setting);
+    }
+    review.explanations();
+    review.fixes();
+    review.faults
+}
+
+impl<'a> Review<'a> {
+    fn add(&mut self, path: Path, problem: Problem) {
+        self.faults.push(Fault { path, problem });
+    }
+
+    fn require_text(&mut self, path: Path, text: &str) {
+        if let (Some(key), "") = (path.last(), text.trim()) {
+            let empty = problem(format!("`{key}` is empty"));
+            self.add(path, empty);
+        }
+    }
+
+    fn heading(&mut self) {
+        let Mapping {
+            version,
+            id,
+            name,
+            summary,
+            ..
+        } = self.mapping;
+        if *version != FORMAT_VERSION {
+            let help = format!(
+                "this agentprim reads version {FORMAT_VERSION}; the framework's own version goes in `describes`"
+            );
+            self.add(
+                path!["version"],
+                problem(format!("unknown format version {version}")).help(help),
+            );
+        }
+        let is_plain = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
+        if id.is_empty() || !id.chars().all(is_plain) {
+            let help = "use letters, digits and hyphens, as in `my-framework`";
+            self.add(
+                path!["id"],
+                problem(format!("`{id}` cannot be an id")).help(help),
+            );
+        }
+        self.require_text(path!["name"], name);
+        self.require_text(path!["summary"], summary);
+    }
+
+    fn primitives(&mut self) {
+        let primitives = &self.mapping.primitives;
+        self.primitive("agent", &primitives.agent);
+        self.primitive("handoff", &primitives.handoff);
+        self.primitive("state", &primitives.state);
+        self.primitive("orchestrator", &primitives.orchestrator);
+        for (orchestrator, construct) in self.mapping.all_constructs() {
+            let traits = self.mapping.traits(orchestrator, construct);
+            if let Some(traits) = traits.filter(|_| !construct.own_code) {
+                self.has_kind("handoff", &primitives.handoff, traits.handoff, construct);
+                self.has_kind("state", &primitives.state, traits.state, construct);
+                self.has_kind(
+                    "orchestrator",
+                    &primitives.orchestrator,
+                    traits.routing,
+                    construct,
+                );
+            }
+        }
+    }
+
+    fn primitive<Kind>(&mut self, name: &str, primitive: &Primitive<Kind>) {
+        if primitive.kinds.is_empty() {
+            self.add(
+                path!["primitives", name, "kinds"],
+                problem(format!("`{name}` needs at least one kind")),
+            );
+        }
+        self.require_text(path!["primitives", name, "brief"], &primitive.brief);
+    }
+
+    fn has_kind<Kind: PartialEq + Display>(
+        &mut self,
+        name: &str,
+        primitive: &Primitive<Kind>,
+        kind: Kind,
+        construct: &Construct,
+    ) {
+        if !primitive.kinds.is_empty() && !primitive.kinds.contains(&kind) {
+            let construct = &construct.name;
+            let message =
+                format!("`{name}` lacks the kind `{kind}`, which the construct `{construct}` has");
+            let help = format!("add `{kind}` here, or change that construct's rules");
+            self.add(
+                path!["primitives", name, "kinds"],
+                problem(message).help(help),
+            );
+        }
+    }
+
+    fn constructs(&mut self, orchestrator: Orchestrator, offered: &'a [Construct]) {
+        if offered.is_empty() {
+            let message = format!("`{orchestrator}` has no construct");
+            self.add(
+                path!["constructs", orchestrator],
+                problem(message).help("name one, or remove this key"),
+            );
+        }
+        for (index, construct) in offered.iter().enumerate() {
+            let here = path!["constructs", orchestrator, index];
+            self.require_text(path![here; "name"], &construct.name);
+            if offered[..index]
+                .iter()
+                .any(|earlier| same_name(&earlier.name, &construct.name))
+            {
+                let message = format!(
+                    "`{orchestrator}` has two constructs named `{}`",
+                    construct.name
+                );
+                self.add(path![here; "name"], problem(message));
+            }
+            self.patch(path![here; "rules"], &construct.rules);
+        }
+    }
+
+    fn patch(&mut self, here: Path, patch: &'a RulePatch) {
+        for (index, limit) in patch.limits.iter().enumerate() {
+            self.limit(path![here; "limits", index], limit);
+        }
+        for (role, part) in patch.roles() {
+            if let Some((inner, _)) = part.roles().next() {
+                let message = format!("`{inner}` cannot stand inside `{role}`");
+                self.add(
+                    path![here; role, inner],
+                    problem(message).help("move it up one level"),
+                );
+            }
+            self.patch(path![here; role], part);
+        }
+    }
+
+    fn limit(&mut self, here: Path, limit: &'a Limit) {
+        let endings = limit.counts.endings();
+        if !endings.contains(&limit.then) {
+            let names: Vec<String> = endings.iter().map(|then| format!("`{then}`")).collect();
+            let message = format!(
+                "a limit that counts `{}` cannot end in `{}`",
+                limit.counts, limit.then
+            );
+            self.add(
+                path![here; "then"],
+                problem(message).help(format!("use one of {}", names.join(", "))),
+            );
+        }
+        let Some(name) = &limit.setting else { return };
+        self.limit_settings.push(name);
+        if !self.mapping.settings.contains_key(name) {
+            let unknown = problem(format!("the setting `{name}` is not declared"))
+                .help(format!("add `{name}: {{on: [scenario]}}` under `settings`"));
+            self.add(path![here; "setting"], unknown);
+        }
+    }
+
+    fn setting(&mut self, name: &str, setting: &Setting) {
+        let is_limit = self.limit_settings.contains(&name);
+        let uses = [is_limit, !setting.values.is_empty(), setting.groups_edges];
+        let stands = |place| setting.on.contains(&place);
+        let fault = match uses.iter().filter(|&&used| used).count() {
+            0 => problem(format!("the setting `{name}` changes nothing"))
+                .help("name it in a limit, or give it `values` or `groups_edges`"),
+            2.. => problem(format!("the setting `{name}` has more than one job"))
+                .help("a setting is a limit's number, a choice among `values`, or a label that groups edges"),
+            _ if setting.on.is_empty() => problem(format!("the setting `{name}` may stand nowhere")).help("list its places in `on`"),
+            _ if stands(SettingPlace::Request) && !is_limit => problem(format!("`{name}` is not a limit, so it cannot stand on a request")),
+            _ if stands(SettingPlace::Edge) && is_limit => problem(format!("`{name}` is a limit, so it cannot stand on an edge")),
+            _ if setting.groups_edges && setting.on != [SettingPlace::Edge] => problem(format!("`{name}` groups edges, so it can stand only on an edge")),
+            _ => return,
+        };
+        self.add(path!["settings", name], fault);
+    }
+
+    fn explanations(&mut self) {
+        for (&rule, by_value) in &self.mapping.explain {
+            let possible = self.mapping.values_of(rule);
+            for value in by_value.keys().filter(|value| !possible.contains(*value)) {
+                let message = format!("no construct or setting gives `{rule}` the value `{value}`");
+                let unknown = problem(message).suggest(value, possible.iter().map(String::as_str));
+                self.add(path!["explain", rule, value], unknown);
+            }
+        }
+    }
+
+    fn fixes(&mut self) {
+        for kind in self.mapping.fixes.keys() {
+            if !FINDING_KINDS.contains(&kind.as_str()) {
+                let unknown = problem(format!("unknown kind of finding `{kind}`"));
+                self.add(path!["fixes", kind], unknown.suggest(kind, FINDING_KINDS));
+            }
+        }
+    }
+}
