@@ -93,10 +93,17 @@ impl Diagnostic {
             Renderer::plain()
         };
         let text = renderer.render(&[self.group()]);
-        text.lines()
-            .map(str::trim_end)
-            .collect::<Vec<_>>()
-            .join("\n")
+        let mut lines: Vec<String> = text
+            .lines()
+            .map(|line| line.trim_end().to_owned())
+            .collect();
+        // The renderer counts the column in the excerpt, which may be cut or have escapes spelled out.
+        if let (Some(location), Some(origin)) = (&self.location, lines.get_mut(1))
+            && let Some((file_and_line, _)) = origin.rsplit_once(':')
+        {
+            *origin = format!("{file_and_line}:{}", location.column);
+        }
+        lines.join("\n")
     }
 
     fn group(&self) -> Group<'_> {
@@ -112,13 +119,20 @@ impl Diagnostic {
         }
         let mut group = Group::with_title(title);
         if let Some(location) = &self.location {
-            let origin = Origin::path(printable(&location.file));
-            group = group.element(origin.line(location.line).char_column(location.column));
-            group = group.elements(self.excerpt.iter().map(|excerpt| {
-                Snippet::source(format!("{}\n", excerpt.text))
-                    .line_start(location.line)
-                    .annotation(AnnotationKind::Primary.span(excerpt.span.clone()))
-            }));
+            let file = printable(&location.file);
+            group = match &self.excerpt {
+                Some(excerpt) => group.element(
+                    Snippet::source(format!("{}\n", excerpt.text))
+                        .path(file)
+                        .line_start(location.line)
+                        .annotation(AnnotationKind::Primary.span(excerpt.span.clone())),
+                ),
+                None => group.element(
+                    Origin::path(file)
+                        .line(location.line)
+                        .char_column(location.column),
+                ),
+            };
         }
         group
             .elements(

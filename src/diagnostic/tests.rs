@@ -12,13 +12,13 @@ fn a_finding_reads_like_a_compilers() {
         .note("why")
         .help("how");
     finding.level = Level::Warning;
-    insta::assert_snapshot!(finding, @"");
+    insta::assert_snapshot!(finding);
 }
 
 #[test]
 fn a_very_long_line_is_cut_around_the_caret_and_keeps_its_column() {
     let text = format!("{0} here {0}", "研x".repeat(50_000));
-    insta::assert_snapshot!(pointing_at(&text, "here"), @"");
+    insta::assert_snapshot!(pointing_at(&text, "here"));
 }
 
 #[test]
@@ -29,7 +29,7 @@ fn control_characters_are_spelled_out_everywhere() {
         .at(&source, &location)
         .note("\u{9b}")
         .help("\x1b");
-    insta::assert_snapshot!(diagnostic, @"");
+    insta::assert_snapshot!(diagnostic);
 }
 
 #[test]

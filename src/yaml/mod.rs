@@ -163,3 +163,6 @@ impl Document {
         )
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -61,7 +61,11 @@ impl View<'_> {
 
 pub(super) fn read<T: DeserializeOwned>(built: &Built) -> (Option<T>, Vec<Problem>) {
     let (tree, root) = (&built.tree, Place::default());
-    let mut problems = built.problems.clone();
+    let mut problems: Vec<Problem> = built.problems.iter().take(MAX_PROBLEMS).cloned().collect();
+    if let Some(next) = built.problems.get(MAX_PROBLEMS) {
+        problems.push(too_many(next.place));
+        return (None, problems);
+    }
     let mut view = View {
         tree,
         repairs: vec![Repair::Intact; tree.nodes.len()],
@@ -82,11 +86,7 @@ pub(super) fn read<T: DeserializeOwned>(built: &Built) -> (Option<T>, Vec<Proble
         let place = error.place.unwrap_or(root);
         if !view.is_echo(&error, place) {
             if problems.len() >= MAX_PROBLEMS {
-                let problem = Problem::new(
-                    place,
-                    "too many errors: the rest of the file was not checked",
-                );
-                problems.push(problem.help("fix the errors above and run again"));
+                problems.push(too_many(place));
                 break;
             }
             problems.push(error.problem(tree));
@@ -98,4 +98,12 @@ pub(super) fn read<T: DeserializeOwned>(built: &Built) -> (Option<T>, Vec<Proble
         };
     }
     (None, problems)
+}
+
+fn too_many(place: Place) -> Problem {
+    Problem::new(
+        place,
+        "too many errors: the rest of the file was not checked",
+    )
+    .help("fix the other errors and run again")
 }
