@@ -42,7 +42,7 @@ fn lines(lines: impl Iterator<Item = String>) -> String {
 }
 
 fn heading(marks: &str, text: &Text) -> String {
-    format!("{marks} {}", inline(text).replace(" #", " \\#"))
+    format!("{marks} {}", inline(text)).replace(" #", " \\#")
 }
 
 fn field(label: &Text, value: &Text) -> String {

@@ -96,6 +96,7 @@ fn a_long_table_keeps_every_row_in_line() {
 #[test]
 fn markdown_keeps_markup_as_text() {
     insta::assert_snapshot!(markdown::render(&page_with(MARKUP)));
+    assert_eq!(markdown::render(&Page::new("#")), "# \\#\n");
 }
 
 #[test]

@@ -14,6 +14,8 @@ pub(super) struct Built {
     pub tree: Tree,
     /// The node of each of these is left out when the document is read.
     pub problems: Vec<Problem>,
+    /// The number of nodes with aliases expanded.
+    pub size: usize,
 }
 
 pub(super) fn build(text: &str) -> Result<Built, Fault> {
@@ -26,7 +28,10 @@ pub(super) fn build(text: &str) -> Result<Built, Fault> {
         open: Vec::new(),
     };
     builder.documents()?;
-    Ok(builder.built)
+    Ok(Built {
+        size: builder.total.nodes,
+        ..builder.built
+    })
 }
 
 /// The size of a node with its aliases expanded.
@@ -230,7 +235,7 @@ impl Builder<'_> {
 
     /// A map's entries in the order written. Its own keys win over merged ones, and earlier merges over later.
     fn entries(&mut self, map: Place, written: &[[Place; 2]]) -> Vec<[Place; 2]> {
-        let Built { tree, problems } = &mut self.built;
+        let Built { tree, problems, .. } = &mut self.built;
         let is_merge = |key| tree.shape(key) == Shape::Plain && tree.text(key) == Some("<<");
         let mut seen = HashSet::with_capacity(written.len());
         let mut own = Vec::with_capacity(written.len());

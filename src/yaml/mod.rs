@@ -32,7 +32,7 @@ pub const MAX_DEPTH: usize = 128;
 pub const MAX_NODES: usize = 1_000_000;
 /// The most text, with aliases expanded.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
-/// Reading stops after this many errors.
+/// Reading stops after this many errors, or sooner in a file of over 100,000 keys and values.
 pub const MAX_PROBLEMS: usize = 50;
 /// A report shows this many errors, and counts the rest.
 const MAX_REPORTED: usize = 100;

@@ -5,10 +5,13 @@ use super::build::Built;
 use super::de::Reader;
 use super::error::{Cause, Error};
 use super::tree::Tree;
-use super::{MAX_PROBLEMS, Place, Problem};
+use super::{MAX_NODES, MAX_PROBLEMS, Place, Problem};
 use crate::text::nearest;
 use serde::de::DeserializeOwned;
 use std::marker::PhantomData;
+
+/// Each error costs another reading, so a huge file gets fewer of them.
+const REREAD_NODES: usize = 5 * MAX_NODES;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Repair {
@@ -73,6 +76,7 @@ pub(super) fn read<T: DeserializeOwned>(built: &Built) -> (Option<T>, Vec<Proble
     for problem in &problems {
         view.repairs[problem.place.index()] = Repair::Emptied;
     }
+    let most_problems = MAX_PROBLEMS.min(REREAD_NODES / built.size);
     while view.is_intact(root) {
         let reader = Reader {
             view: &view,
@@ -85,7 +89,7 @@ pub(super) fn read<T: DeserializeOwned>(built: &Built) -> (Option<T>, Vec<Proble
         };
         let place = error.place.unwrap_or(root);
         if !view.is_echo(&error, place) {
-            if problems.len() >= MAX_PROBLEMS {
+            if problems.len() >= most_problems {
                 problems.push(too_many(place));
                 break;
             }
