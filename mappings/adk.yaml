@@ -16,7 +16,7 @@ primitives:
     about: An instruction, a model and tools. Remote agents over A2A (`to_a2a`, `RemoteA2aAgent`) are an optional layer.
   handoff:
     kinds: [transfer, call, edge]
-    brief: transfer_to_agent, AgentTool
+    brief: transfer tool, AgentTool
     api: [sub_agents, transfer_to_agent, AgentTool, Workflow(edges=...)]
     about: An agent may transfer to its children, its parent and its peers. Control does not come back by itself.
   state:

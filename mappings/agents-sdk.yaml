@@ -95,6 +95,12 @@ settings:
       "true": {next_request: start}
       SQLiteSession: {next_request: start}
       "false": {}
+  tool_not_found_behavior:
+    on: [scenario]
+    about: What a call of an unknown tool does.
+    values:
+      raise_error: {}
+      return_error_to_model: {unknown_tool: tell, unknown_handoff: tell}
 
 explain:
   text_reply:

@@ -84,7 +84,6 @@ constructs:
         limits: *team_limits
   selector:
     - name: SelectorGroupChat
-      about: A model picks each speaker, but cannot end the run.
       rules:
         lead_calls: {open: 0, close: 0}
         repeat_pick: false
@@ -93,7 +92,6 @@ constructs:
         limits: *team_limits
   subagents:
     - name: AgentTool
-      about: A called agent remembers its earlier tasks.
 
 settings:
   max_turns:

@@ -26,7 +26,7 @@ primitives:
     about: Each agent has its own session, filled along edges or by broadcast. Keyed state is for code steps.
   orchestrator:
     kinds: [code, model]
-    brief: WorkflowBuilder, patterns
+    brief: WorkflowBuilder and patterns
     api: [WorkflowBuilder, SequentialBuilder, ConcurrentBuilder, HandoffBuilder, GroupChatBuilder, MagenticBuilder]
     about: Every pattern is a graph on the one superstep engine.
 

@@ -21,7 +21,7 @@ primitives:
     about: The returned agent's instructions replace the sender's, and the transcript stays.
   state:
     kinds: [full]
-    brief: messages, context_variables
+    brief: messages and variables
     api: [messages, context_variables]
     about: The caller holds both between runs. Only functions and callable instructions read the variables.
   orchestrator:

@@ -8,5 +8,6 @@ pub mod cli;
 pub mod diagnostic;
 pub mod files;
 pub mod render;
+pub mod report;
 pub mod text;
 pub mod yaml;

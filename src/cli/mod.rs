@@ -2,6 +2,7 @@
 
 mod completions;
 mod man;
+mod map;
 pub mod output;
 
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -42,6 +43,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
+    Map(map::Args),
     Completions(completions::Args),
     Man(man::Args),
 }
@@ -49,6 +51,7 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<Status> {
         match self {
+            Self::Map(args) => map::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Man(args) => man::run(args),
         }

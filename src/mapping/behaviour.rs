@@ -65,7 +65,7 @@ impl Rules {
 }
 
 /// YAML's flow style, leaving out what is unset.
-fn inline(value: &Value) -> String {
+pub(super) fn inline(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(items) => {
@@ -73,7 +73,9 @@ fn inline(value: &Value) -> String {
             format!("[{}]", items.join(", "))
         }
         Value::Object(fields) => {
-            let stated = fields.iter().filter(|(_, value)| !value.is_null());
+            let stated = fields
+                .iter()
+                .filter(|(_, value)| !value.is_null() && **value != "");
             let stated: Vec<String> = stated
                 .map(|(key, value)| format!("{key}: {}", inline(value)))
                 .collect();
@@ -96,10 +98,10 @@ fn sees(value: Sees) -> &'static str {
 
 fn shares(value: Shares) -> &'static str {
     match value {
-        Shares::All => "others get a whole turn, tool calls and results included",
-        Shares::Text => "others get a turn's text, but no tool calls or results",
-        Shares::Last => "others get only the last reply of a turn",
-        Shares::None => "others get nothing of a turn",
+        Shares::All => "an agent passes on its whole turn, tool calls and results included",
+        Shares::Text => "an agent passes on its text, but no tool calls or results",
+        Shares::Last => "an agent passes on only the last reply of its turn",
+        Shares::None => "an agent passes on nothing of its turn",
     }
 }
 
@@ -320,6 +322,19 @@ impl Limit {
         };
         let (amount, unit) = (thousands(max), self.unit(max == 1));
         format!("{subject} allows {amount} {unit}, then {}", self.ending())
+    }
+
+    /// The limit when no setting is given.
+    pub fn describe_default(&self) -> String {
+        match (self.default, &self.setting) {
+            (Some(max), _) => self.describe(max),
+            (None, Some(setting)) => format!(
+                "`{setting}` is off by default; it counts {}, then {}",
+                self.unit(false),
+                self.ending()
+            ),
+            (None, None) => format!("nothing limits {}", self.unit(false)),
+        }
     }
 
     /// What is counted, and over what stretch.

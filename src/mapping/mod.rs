@@ -3,12 +3,18 @@
 mod behaviour;
 mod catalogue;
 pub mod construct;
+pub mod diff;
+pub mod facts;
+pub mod filter;
 pub mod limit;
 pub mod page;
 mod read;
 pub mod rules;
+mod skill;
 pub mod traits;
 mod validate;
+
+pub use skill::skill;
 
 use crate::diagnostic::Source;
 use construct::{Construct, Orchestrator, Role, Setting};

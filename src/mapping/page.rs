@@ -92,6 +92,29 @@ pub struct Primitives {
     pub orchestrator: Primitive<Routing>,
 }
 
+impl Primitives {
+    /// Each primitive under its key, with its kinds by name.
+    pub fn described(&self) -> [(&'static str, Primitive<String>); 4] {
+        [
+            ("agent", self.agent.in_words()),
+            ("handoff", self.handoff.in_words()),
+            ("state", self.state.in_words()),
+            ("orchestrator", self.orchestrator.in_words()),
+        ]
+    }
+}
+
+impl<Kind: ToString> Primitive<Kind> {
+    fn in_words(&self) -> Primitive<String> {
+        Primitive {
+            kinds: self.kinds.iter().map(Kind::to_string).collect(),
+            brief: self.brief.clone(),
+            api: self.api.clone(),
+            about: self.about.clone(),
+        }
+    }
+}
+
 named! {
     /// Whether one agent can change another's prompt.
     PromptAccess {

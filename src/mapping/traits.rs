@@ -3,7 +3,7 @@
 use super::Mapping;
 use super::construct::{Construct, Orchestrator, Role, Shape};
 use super::page::{HandoffKind, Routing, StateKind};
-use super::rules::{Rules, Sees, Transfer};
+use super::rules::{Sees, Transfer};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -19,7 +19,8 @@ impl Mapping {
         if construct.shape == Shape::Single {
             return None;
         }
-        let rules = self.worker_rules(orchestrator, construct);
+        let role = self.worker_role(orchestrator, construct);
+        let rules = self.rules_of(orchestrator, construct, role);
         let (routing, handoff) = match orchestrator {
             Orchestrator::Static | Orchestrator::RoundRobin => (Routing::Code, HandoffKind::Edge),
             Orchestrator::Queue => (Routing::Code, HandoffKind::Task),
@@ -41,17 +42,14 @@ impl Mapping {
         })
     }
 
-    /// The rules of the agents that a construct gives work to.
-    pub fn worker_rules(&self, orchestrator: Orchestrator, construct: &Construct) -> Rules {
-        let member = self.rules_of(orchestrator, construct, Role::Member);
-        let role = match orchestrator {
+    /// The role of the agents that a construct gives work to.
+    pub fn worker_role(&self, orchestrator: Orchestrator, construct: &Construct) -> Role {
+        let calls = self.rules_of(orchestrator, construct, Role::Member).handoff == Transfer::Call;
+        match orchestrator {
             Orchestrator::Subagents => Role::Called,
             Orchestrator::Router => Role::Branch,
-            Orchestrator::Handoff | Orchestrator::Selector if member.handoff == Transfer::Call => {
-                Role::Called
-            }
-            _ => return member,
-        };
-        self.rules_of(orchestrator, construct, role)
+            Orchestrator::Handoff | Orchestrator::Selector if calls => Role::Called,
+            _ => Role::Member,
+        }
     }
 }

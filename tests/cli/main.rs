@@ -1,4 +1,5 @@
 //! Tests of the real binary: one module for each feature, and one program, so that it links once.
 
 pub mod harness;
+mod map;
 mod shell;

@@ -1,0 +1,198 @@
+//! What a page says about limits and behaviour. All of it is derived from the rules.
+
+use super::Mapping;
+use super::construct::{Construct, Orchestrator, Role, Shape};
+use super::limit::Limit;
+use super::rules::{Adds, RuleName, Rules, Transfer};
+use super::traits::Traits;
+use serde::Serialize;
+
+/// The rules about what an agent is given, which are told for each construct.
+const VIEW: [RuleName; 3] = [RuleName::Sees, RuleName::Shares, RuleName::Remembers];
+/// Told even where they have the default value, since frameworks differ most in them.
+const ALWAYS_TOLD: [RuleName; 3] = [
+    RuleName::ToolError,
+    RuleName::UnknownTool,
+    RuleName::Schedule,
+];
+const TOLD_FOR_TRANSFERS: [RuleName; 3] = [
+    RuleName::TextReply,
+    RuleName::TwoHandoffs,
+    RuleName::NextRequest,
+];
+
+#[derive(Debug, Serialize)]
+pub struct Facts {
+    /// Holds unless a construct says otherwise.
+    pub behaviour: Vec<Behaviour>,
+    pub constructs: Vec<ConstructFacts>,
+    pub limits: Vec<LimitFacts>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Behaviour {
+    pub rule: RuleName,
+    pub role: Role,
+    pub value: String,
+    pub meaning: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ConstructFacts {
+    pub orchestrator: Orchestrator,
+    pub name: String,
+    #[serde(flatten)]
+    pub traits: Option<Traits>,
+    pub behaviour: Vec<Behaviour>,
+    pub adds: Adds,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LimitFacts {
+    #[serde(flatten)]
+    pub limit: Limit,
+    pub role: Role,
+    /// Empty if it holds for all.
+    pub constructs: Vec<String>,
+    pub meaning: String,
+}
+
+impl Behaviour {
+    fn new(rule: RuleName, role: Role, rules: &Rules) -> Self {
+        let (value, meaning) = (rules.value(rule), rules.describe(rule));
+        Behaviour {
+            rule,
+            role,
+            value,
+            meaning,
+        }
+    }
+}
+
+/// Limits and added text have sections of their own.
+fn behaviour_rules() -> impl Iterator<Item = RuleName> {
+    let all = RuleName::ALL.iter().copied();
+    all.filter(|rule| !matches!(rule, RuleName::Limits | RuleName::Adds))
+}
+
+impl Mapping {
+    pub fn facts(&self) -> Facts {
+        let constructs = self.all_constructs();
+        Facts {
+            behaviour: self.common_behaviour(),
+            constructs: constructs
+                .map(|(orchestrator, construct)| self.construct_facts(orchestrator, construct))
+                .collect(),
+            limits: self.limit_facts(),
+        }
+    }
+
+    fn common_rules(&self) -> Rules {
+        Rules::resolve(Orchestrator::Static, Role::Member, &[&self.rules])
+    }
+
+    fn common_behaviour(&self) -> Vec<Behaviour> {
+        let (common, plain) = (self.common_rules(), Rules::default());
+        let is_told = |rule: &RuleName| {
+            let stands_out =
+                ALWAYS_TOLD.contains(rule) || common.value(*rule) != plain.value(*rule);
+            stands_out && *rule != RuleName::Sees && !self.constructs.is_empty()
+        };
+        let told = behaviour_rules().filter(is_told);
+        told.map(|rule| Behaviour::new(rule, Role::Member, &common))
+            .collect()
+    }
+
+    fn construct_facts(&self, orchestrator: Orchestrator, construct: &Construct) -> ConstructFacts {
+        let member = self.rules_of(orchestrator, construct, Role::Member);
+        let mut behaviour = self.view_behaviour(orchestrator, construct);
+        let (common, plain) = (self.common_rules(), Rules::default());
+        let transfers = orchestrator == Orchestrator::Handoff && member.handoff != Transfer::Call;
+        for rule in behaviour_rules().filter(|rule| !VIEW.contains(rule)) {
+            let is_untold = transfers
+                && TOLD_FOR_TRANSFERS.contains(&rule)
+                && common.value(rule) == plain.value(rule);
+            if is_untold || member.value(rule) != common.value(rule) {
+                behaviour.push(Behaviour::new(rule, Role::Member, &member));
+            }
+        }
+        for (role, part) in construct.rules.roles() {
+            let rules = self.rules_of(orchestrator, construct, role);
+            let stated = serde_json::to_value(part).unwrap_or_default();
+            let is_new = |rule: &RuleName| {
+                stated.get(rule.name()).is_some()
+                    && !behaviour
+                        .iter()
+                        .any(|told| (told.rule, told.role) == (*rule, role))
+            };
+            let new: Vec<RuleName> = behaviour_rules().filter(is_new).collect();
+            behaviour.extend(
+                new.into_iter()
+                    .map(|rule| Behaviour::new(rule, role, &rules)),
+            );
+        }
+        ConstructFacts {
+            orchestrator,
+            name: construct.name.clone(),
+            traits: self.traits(orchestrator, construct),
+            behaviour,
+            adds: member.adds,
+        }
+    }
+
+    fn view_behaviour(&self, orchestrator: Orchestrator, construct: &Construct) -> Vec<Behaviour> {
+        let role = self.worker_role(orchestrator, construct);
+        let (rules, common) = (
+            self.rules_of(orchestrator, construct, role),
+            self.common_rules(),
+        );
+        let is_told = |&rule: &RuleName| match rule {
+            RuleName::Sees => construct.shape != Shape::Single,
+            _ => {
+                rules.value(rule) != common.value(rule)
+                    || (role, rule) == (Role::Called, RuleName::Remembers)
+            }
+        };
+        let told = VIEW.into_iter().filter(is_told);
+        told.map(|rule| Behaviour::new(rule, role, &rules))
+            .collect()
+    }
+
+    fn limit_facts(&self) -> Vec<LimitFacts> {
+        let mut found: Vec<(Limit, Role, Vec<String>)> = Vec::new();
+        for (orchestrator, construct) in self.all_constructs() {
+            let for_members = self.rules_of(orchestrator, construct, Role::Member).limits;
+            for &role in Role::ALL {
+                let mut limits = self.rules_of(orchestrator, construct, role).limits;
+                limits.retain(|limit| {
+                    role == Role::Member
+                        || (limit.default.is_some() && !for_members.contains(limit))
+                });
+                for limit in limits {
+                    match found
+                        .iter_mut()
+                        .find(|(known, of, _)| (known, *of) == (&limit, role))
+                    {
+                        Some((.., names)) => names.push(construct.name.clone()),
+                        None => found.push((limit, role, vec![construct.name.clone()])),
+                    }
+                }
+            }
+        }
+        let count = self.all_constructs().count();
+        let facts = found.into_iter().map(|(limit, role, mut constructs)| {
+            if constructs.len() == count {
+                constructs.clear();
+            }
+            constructs.sort();
+            constructs.dedup();
+            LimitFacts {
+                meaning: limit.describe_default(),
+                limit,
+                role,
+                constructs,
+            }
+        });
+        facts.collect()
+    }
+}

@@ -1,0 +1,4 @@
+//! One file for each result: turns it into a `Page`.
+
+pub mod map;
+pub mod map_lists;

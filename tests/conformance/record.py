@@ -1,0 +1,128 @@
+"""Record a framework again from its package, and show what differs from the stored recordings.
+
+    python3 tests/conformance/record.py agents-sdk [CASE ...] [--latest] [--write]
+
+The packages go into a temporary virtual environment. The probe talks only to a scripted server on
+loopback, with telemetry off. Exit status: 0 if nothing changed, 1 if something did.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+HERE = Path(__file__).resolve().parent
+OPENAI = "openai==3.76.1"
+LANGCHAIN = ["langchain==1.7.1", "langgraph==1.3.6", "langchain-openai==1.8.11"]
+PACKAGES = {
+    "adk": ["google-adk==2.17.1", OPENAI],
+    "ag2": ["ag2[openai]==1.2.1", OPENAI],
+    "agents-sdk": ["openai-agents==0.28.0", OPENAI],
+    "autogen": ["autogen-agentchat==0.7.5", "autogen-ext[openai]==0.7.5", OPENAI],
+    "crewai": ["crewai==1.15.44"],
+    "langchain": LANGCHAIN,
+    "langgraph": [*LANGCHAIN, "langgraph-supervisor==0.0.31", "langgraph-swarm==0.1.0"],
+    "maf": [
+        "agent-framework-core==1.26.0",
+        "agent-framework-openai==1.18.2",
+        "agent-framework-orchestrations==1.4.2",
+    ],
+    "swarm": ["git+https://github.com/openai/swarm@6af0b4c", OPENAI],
+}
+QUIET = {
+    "AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true",
+    "CREWAI_DISABLE_TELEMETRY": "true",
+    "LANGSMITH_TRACING": "false",
+    "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "OTEL_SDK_DISABLED": "true",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONHASHSEED": "0",
+}
+# A traceback in a request quotes the environment's path, so sizes vary a little.
+SIZE_TOLERANCE = 0.05
+
+
+def install(folder: Path, packages: list[str]) -> Path:
+    venv.create(folder, with_pip=True)
+    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-compile", *packages], check=True)
+    return python
+
+
+def run_probe(python: Path, framework: str, cases: list[str], folder: Path) -> None:
+    """The probe inherits no keys and no proxy, and its home is the temporary folder."""
+    inherited = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    environment = inherited | QUIET | {"HOME": str(folder), "RECORDINGS": str(folder)}
+    probe = HERE / "probes" / f"{framework.replace('-', '_')}_probe.py"
+    subprocess.run([python, probe, *cases], env=environment, cwd=folder, stdout=sys.stderr, check=True)
+
+
+def calls_by_agent(recording: Json) -> dict[str, Json]:
+    """Parallel calls arrive in any order, so each is keyed by its agent and that agent's count."""
+    calls: dict[str, Json] = {}
+    for call in recording["first_calls"]:
+        number = 1 + sum(known["agent"] == call["agent"] for known in calls.values())
+        calls[f"{call['agent']}#{number}"] = call
+    return calls
+
+
+def changes(old: Json, new: Json) -> Iterator[str]:
+    for field in ("outcome", "model_calls"):
+        if old[field] != new[field]:
+            yield f"{field}: {old[field]} -> {new[field]}"
+    before, after = calls_by_agent(old), calls_by_agent(new)
+    for name in sorted(before.keys() ^ after.keys()):
+        yield f"call {name} is {'new' if name in after else 'gone'}"
+    for name in (name for name in before if name in after):
+        for field in ("sees", "tools"):
+            if before[name][field] != after[name][field]:
+                yield f"call {name} {field}: {before[name][field]} -> {after[name][field]}"
+        was, now = before[name]["input_chars"], after[name]["input_chars"]
+        if abs(now - was) > SIZE_TOLERANCE * was:
+            yield f"call {name} input_chars: {was} -> {now}"
+
+
+def report(fresh: list[Path], stored: Path) -> int:
+    """Prints each change, and returns the number of recordings that have one."""
+    changed = 0
+    for path in fresh:
+        new, old = json.loads(path.read_text("utf-8")), stored / path.name
+        lines = list(changes(json.loads(old.read_text("utf-8")), new)) if old.exists() else ["new case"]
+        changed += bool(lines)
+        for line in lines:
+            print(f"{stored.name}/{path.stem}: {line}")
+    return changed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("framework", choices=PACKAGES)
+    parser.add_argument("cases", nargs="*", help="by default, all of them")
+    parser.add_argument("--latest", action="store_true", help="install the newest release, not the pinned one")
+    parser.add_argument("--write", action="store_true", help="replace the stored recordings")
+    arguments = parser.parse_args()
+    packages = [pin.split("==")[0] if arguments.latest else pin for pin in PACKAGES[arguments.framework]]
+    stored = HERE / "recordings" / arguments.framework
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        run_probe(install(folder / "venv", packages), arguments.framework, arguments.cases, folder)
+        fresh = sorted((folder / arguments.framework).glob("*.json"))
+        changed = report(fresh, stored)
+        package = json.loads(fresh[0].read_text("utf-8"))["package"]
+        print(f"{package}: {changed} of {len(fresh)} recordings changed")
+        if arguments.write:
+            for path in fresh:
+                shutil.copy(path, stored)
+    return 1 if changed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
