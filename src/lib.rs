@@ -9,5 +9,6 @@ pub mod diagnostic;
 pub mod files;
 pub mod render;
 pub mod report;
+pub mod scan;
 pub mod text;
 pub mod yaml;

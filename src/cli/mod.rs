@@ -4,6 +4,7 @@ mod completions;
 mod man;
 mod map;
 pub mod output;
+mod scan;
 
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::ffi::OsString;
@@ -44,6 +45,7 @@ pub struct Cli {
 #[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
     Map(map::Args),
+    Scan(scan::Args),
     Completions(completions::Args),
     Man(man::Args),
 }
@@ -52,6 +54,7 @@ impl Command {
     fn run(self) -> anyhow::Result<Status> {
         match self {
             Self::Map(args) => map::run(args),
+            Self::Scan(args) => scan::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Man(args) => man::run(args),
         }

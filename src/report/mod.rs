@@ -2,3 +2,4 @@
 
 pub mod map;
 pub mod map_lists;
+pub mod scan;

@@ -1,0 +1,178 @@
+//! Reaching the code that no module runs by itself, and asking what a function may do.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::scope::Scope;
+use super::{Args, At, Class, Evaluator, Frame, Function, Object, Value};
+use crate::scan::syntax::{Expr, Name};
+use crate::scan::tree::FileId;
+
+/// What a function may return, and the calls out of the scanned code that it may make.
+#[derive(Default)]
+pub struct Probe {
+    pub returns: Value,
+    pub calls: Vec<Rc<Object>>,
+}
+
+fn unseen_arguments(positional: Vec<Value>) -> Args {
+    Args {
+        open: true,
+        ..Args::of(positional)
+    }
+}
+
+impl Evaluator<'_> {
+    /// Evaluates the files, then each function in them that nothing has called, with unknown arguments.
+    pub fn explore(&mut self, files: &[FileId]) {
+        for file in files {
+            self.module_scope(*file);
+        }
+        let files: HashSet<FileId> = files.iter().copied().collect();
+        let mut done = 0;
+        while done < self.functions.len() {
+            let pending: Vec<_> = self.functions[done..]
+                .iter()
+                .filter(|function| files.contains(&function.scope.file))
+                .cloned()
+                .collect();
+            done = self.functions.len();
+            for function in callers_first(&pending) {
+                self.afresh(function.at(), |this| this.visit(function));
+            }
+        }
+    }
+
+    fn visit(&mut self, function: &Rc<Function>) {
+        let was_called = |this: &Self| {
+            this.histories
+                .get(&Arc::as_ptr(&function.def))
+                .is_some_and(|history| history.called)
+        };
+        if was_called(self) {
+            return;
+        }
+        let callee = match function.scope.class.get() {
+            Some(class) if function.decorator("classmethod").is_some() => {
+                function.bound_to(Value::Class(class.clone()))
+            }
+            Some(class) if function.decorator("staticmethod").is_none() => {
+                function.bound_to(self.instance(class))
+            }
+            _ => Value::Function(function.clone()),
+        };
+        if !was_called(self) {
+            self.call(&callee, unseen_arguments(Vec::new()));
+        }
+    }
+
+    /// The latest instance of the class, or one made with unknown arguments.
+    pub fn instance(&mut self, class: &Rc<Class>) -> Value {
+        let known = class.instance.borrow().clone();
+        known.map(Value::Object).unwrap_or_else(|| {
+            self.afresh(class.at(), |this| {
+                this.instantiate(class, unseen_arguments(Vec::new()))
+            })
+        })
+    }
+
+    /// Calls `callee` as a framework later would. Arguments that are not given are unknown.
+    pub fn probe(&mut self, callee: &Value, args: Vec<Value>, at: At) -> Probe {
+        self.afresh(at, |this| {
+            (this.run.probing, this.run.branch) = (true, this.tick());
+            let first = this.objects.len();
+            let returns = this.call(callee, unseen_arguments(args));
+            Probe {
+                returns,
+                calls: this.objects[first..].to_vec(),
+            }
+        })
+    }
+
+    /// Calls a factory that the framework calls when it builds a team.
+    pub fn build(&mut self, callee: &Value, at: At) -> Value {
+        self.afresh(at, |this| this.call(callee, unseen_arguments(Vec::new())))
+    }
+
+    pub fn return_annotation(&mut self, function: &Function) -> Value {
+        function
+            .def
+            .returns
+            .as_ref()
+            .map_or(Value::Unknown, |annotation| {
+                self.annotation(&function.scope, annotation, function.at())
+            })
+    }
+
+    /// The annotated fields of a class, those of its ancestors first.
+    pub fn fields(&mut self, class: &Class) -> Vec<(Name, Value, At)> {
+        let mut fields: Vec<(Name, Value, At)> = Vec::new();
+        for class in class.lineage().rev() {
+            for field in &class.def.fields {
+                let at = At {
+                    line: field.line,
+                    ..class.at()
+                };
+                fields.retain(|(name, ..)| *name != field.name);
+                fields.push((
+                    field.name.clone(),
+                    self.annotation(&class.scope, &field.annotation, at),
+                    at,
+                ));
+            }
+        }
+        fields
+    }
+
+    fn annotation(&mut self, scope: &Rc<Scope>, annotation: &Expr, at: At) -> Value {
+        let inner = Scope::new(scope.file, Some(scope.clone()), self.tick());
+        self.afresh(at, |this| this.eval(&mut Frame::new(inner), annotation))
+    }
+}
+
+/// Orders functions so that a helper is reached through its callers, with their arguments, before it is
+/// tried alone. Calls are matched by name; making an instance counts as calling all its methods.
+fn callers_first(functions: &[Rc<Function>]) -> Vec<&Rc<Function>> {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+    enum Node<'a> {
+        Function(usize),
+        Name(&'a str),
+    }
+    let mut by_name: HashMap<&str, Vec<Node>> = HashMap::new();
+    for (index, function) in functions.iter().enumerate() {
+        let class = function.scope.class.get().map(|class| &class.def.name);
+        for name in class.into_iter().chain([&function.def.name]) {
+            by_name.entry(name).or_default().push(Node::Function(index));
+        }
+    }
+    let (mut seen, mut order) = (HashSet::new(), Vec::new());
+    let mut pending: Vec<_> = (0..functions.len())
+        .map(|index| (Node::Function(index), false))
+        .collect();
+    while let Some((node, finished)) = pending.pop() {
+        match node {
+            Node::Function(index) if finished => order.push(&functions[index]),
+            _ if !seen.insert(node) => {}
+            Node::Function(index) => {
+                pending.push((node, true));
+                pending.extend(
+                    functions[index]
+                        .def
+                        .calls
+                        .iter()
+                        .map(|name| (Node::Name(name), false)),
+                );
+            }
+            Node::Name(name) => pending.extend(
+                by_name
+                    .get(name)
+                    .into_iter()
+                    .flatten()
+                    .map(|node| (*node, false)),
+            ),
+        }
+    }
+    order.reverse();
+    order
+}

@@ -1,0 +1,409 @@
+//! Reading and writing attributes and items.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::value::{List, MAX_ITEMS};
+use super::{Args, Class, Evaluator, Object, STORE, SUBSCRIPT, Value};
+use crate::scan::packages;
+use crate::scan::syntax::Name;
+
+/// Lists that an agent has, empty, even when it was given none.
+pub(super) const AGENT_LISTS: [&str; 4] = ["handoffs", "tools", "functions", "sub_agents"];
+const MAX_PATH_BYTES: usize = 200;
+
+pub(super) fn symbol(owner: Option<&Rc<Object>>, base: &str, name: &str) -> Value {
+    let path = if base.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{base}.{name}")
+    };
+    match packages::constant(&path) {
+        Some(constant) => Value::text(constant),
+        None if path.len() > MAX_PATH_BYTES => Value::Unknown,
+        None => Value::Symbol(owner.cloned(), path.into()),
+    }
+}
+
+impl Evaluator<'_> {
+    /// Applies `work` to each thing that `value` may be, apart from `None`.
+    pub(super) fn across(
+        &mut self,
+        value: &Value,
+        mut work: impl FnMut(&mut Self, &Value) -> Value,
+    ) -> Value {
+        let options = value.options().iter().filter(|option| !option.is_none());
+        let results: Vec<Value> = options
+            .map(|option| self.step(|this| work(this, option)).unwrap_or_default())
+            .collect();
+        Value::one_of(results)
+    }
+
+    pub(super) fn attribute(&mut self, base: &Value, name: &Name) -> Value {
+        match base {
+            Value::OneOf(_) => self.across(base, |this, base| this.attribute(base, name)),
+            Value::Import(_) => {
+                let base = self.resolved(base);
+                self.attribute(&base, name)
+            }
+            Value::Symbol(owner, path) => symbol(owner.as_ref(), path, name),
+            Value::Module(module) => self.export(module, name).unwrap_or_default(),
+            Value::Object(object) => self.object_attribute(object, name),
+            Value::Super(object, class) => match class
+                .ancestors
+                .iter()
+                .find_map(|ancestor| ancestor.scope.own(name))
+            {
+                Some(member) => self.bound(member, Value::Object(object.clone())),
+                None => symbol(Some(object), "", name),
+            },
+            Value::Class(class) if &**name == "__name__" => Value::Str(class.def.name.clone()),
+            Value::Class(class) => class
+                .member(name)
+                .map_or(Value::Unknown, |member| self.bound(member, base.clone())),
+            Value::Function(function) if matches!(&**name, "__name__" | "name") => {
+                Value::Str(function.def.name.clone())
+            }
+            Value::Dict(dict) => {
+                dict.get(&Value::Str(name.clone()))
+                    .unwrap_or(if dict.open.get() {
+                        Value::Unknown
+                    } else {
+                        Value::None
+                    })
+            }
+            Value::List(_) if &**name == "length" => self.length(base),
+            Value::Str(_) if &**name == "value" => base.clone(),
+            Value::Str(path) if &**name == "parent" => parent(path),
+            Value::Str(path) if &**name == "parents" => self.list(
+                Path::new(&**path)
+                    .ancestors()
+                    .skip(1)
+                    .map(|folder| Value::text(&folder.to_string_lossy()))
+                    .collect(),
+            ),
+            Value::Unknown | Value::Keyed(_) => symbol(None, "?", name),
+            _ => Value::Unknown,
+        }
+    }
+
+    fn object_attribute(&mut self, object: &Rc<Object>, name: &Name) -> Value {
+        if let Some(value) = object.named(name) {
+            return value;
+        }
+        if let Some(class) = &object.class {
+            match class.member(name) {
+                Some(member) => return self.bound(member, Value::Object(object.clone())),
+                None if &**name == "__class__" => return Value::Class(class.clone()),
+                None => {}
+            }
+        }
+        match object.arg(0, &[]) {
+            Some(first @ Value::Str(_))
+                if matches!(&**name, "name" | "id") && object.framework.is_some() =>
+            {
+                first
+            }
+            _ => symbol(Some(object), "", name),
+        }
+    }
+
+    /// A member of a class, as seen through an instance or the class itself.
+    fn bound(&mut self, member: Value, receiver: Value) -> Value {
+        match (&member, &receiver) {
+            (Value::Function(method), _) if method.decorator("staticmethod").is_some() => member,
+            (Value::Function(method), Value::Object(object))
+                if method.decorator("classmethod").is_some() =>
+            {
+                method.bound_to(object.class.clone().map_or(Value::Unknown, Value::Class))
+            }
+            (Value::Function(method), Value::Class(_))
+                if method.decorator("classmethod").is_none() =>
+            {
+                member
+            }
+            (Value::Function(method), _)
+                if ["property", "cached_property"]
+                    .iter()
+                    .any(|word| method.decorator(word).is_some()) =>
+            {
+                self.call(&method.bound_to(receiver), Args::default())
+            }
+            (Value::Function(method), _) => method.bound_to(receiver),
+            (Value::Object(field), _) if field.word().eq_ignore_ascii_case("field") => {
+                match field.named("default_factory") {
+                    Some(factory) => self.call(&factory, Args::default()),
+                    None => field.arg(0, &["default"]).unwrap_or_default(),
+                }
+            }
+            // A setting's flag comes from the environment.
+            (Value::Bool(_), Value::Object(object)) if object.path.ends_with("Settings") => {
+                Value::Unknown
+            }
+            _ => member,
+        }
+    }
+
+    pub(super) fn set_attribute(&mut self, base: &Value, name: &Name, value: Value) {
+        let name_value = Value::Str(name.clone());
+        match base {
+            Value::Object(object) => {
+                let old = object
+                    .named(name)
+                    .filter(|_| self.is_optional_for(object.id));
+                object
+                    .args
+                    .borrow_mut()
+                    .named
+                    .insert(name.clone(), Value::one_of(old.into_iter().chain([value])));
+                object
+                    .assigned
+                    .borrow_mut()
+                    .push((name.clone(), self.run.at));
+            }
+            Value::Class(class) => _ = class.scope.bind(name.clone(), value),
+            Value::Symbol(None, path)
+                if matches!(&**path, "module" | "exports" | "module.exports") =>
+            {
+                let exports = if &**path == "module" {
+                    value.entries()
+                } else {
+                    vec![(name_value, value)]
+                };
+                self.add_exports(exports);
+            }
+            _ => self.set_item(base, name_value, value),
+        }
+    }
+
+    pub(super) fn set_item(&mut self, base: &Value, key: Value, value: Value) {
+        match base {
+            Value::Dict(dict) => {
+                let optional = self.is_optional_for(dict.born);
+                let old = dict.get(&key).filter(|_| optional);
+                dict.open
+                    .set(dict.open.get() || (optional && old.is_none()));
+                self.spend(dict.entries.borrow().len() / 64);
+                dict.set(key, Value::one_of(old.into_iter().chain([value])));
+            }
+            Value::List(list) => {
+                let length = list.items.borrow().len();
+                match position(&key, length).filter(|_| !self.is_optional_for(list.born)) {
+                    Some(place) => list.items.borrow_mut()[place] = value,
+                    None => {
+                        self.append(list, value);
+                        list.inexact.set(true);
+                    }
+                }
+            }
+            Value::Symbol(owner, path) => self.record_store(owner.clone(), path, key, value),
+            Value::Object(object) => self.record_store(Some(object.clone()), "", key, value),
+            Value::Unknown => self.record_store(None, "?", key, value),
+            _ => {}
+        }
+    }
+
+    fn record_store(&mut self, owner: Option<Rc<Object>>, path: &str, key: Value, value: Value) {
+        let store = self.new_object(
+            owner,
+            format!("{path}.{STORE}").into(),
+            Args::of(vec![key, value]),
+        );
+        self.record(store);
+    }
+
+    pub(super) fn append(&mut self, list: &List, item: Value) {
+        let mut items = list.items.borrow_mut();
+        if self.is_optional_for(list.born) || items.len() >= MAX_ITEMS {
+            list.inexact.set(true);
+        }
+        if items.len() <= MAX_ITEMS {
+            let item = if items.len() < MAX_ITEMS {
+                item
+            } else {
+                Value::Unknown
+            };
+            items.push(item);
+        }
+    }
+
+    pub(super) fn item(&mut self, base: &Value, key: &Value) -> Value {
+        match (base, key) {
+            (Value::OneOf(_), _) => self.across(base, |this, base| this.item(base, key)),
+            (Value::Dict(_) | Value::List(_), Value::OneOf(_)) => {
+                self.across(key, |this, key| this.item(base, key))
+            }
+            (Value::Dict(_), _) => self.look_up(base, key, None),
+            (Value::List(list), _) => {
+                let items = list.items.borrow();
+                match position(key, items.len()) {
+                    Some(place) if !list.inexact.get() => items[place].clone(),
+                    _ if key.is_definite() && !list.inexact.get() => Value::Unknown,
+                    _ => {
+                        self.spend(items.len());
+                        Value::one_of(items.iter().cloned())
+                    }
+                }
+            }
+            (Value::Class(class), Value::Str(name)) if class.is_enum() => {
+                class.member(name).unwrap_or_default()
+            }
+            (Value::Class(_), _) => base.clone(),
+            (Value::Symbol(None, path), _) if is_type(path) => {
+                let mut generic = self.new_object(None, path.clone(), Args::default());
+                generic.subscript = Some(key.clone());
+                generic
+                    .args
+                    .get_mut()
+                    .named
+                    .insert(SUBSCRIPT.into(), key.clone());
+                Value::Object(Rc::new(generic))
+            }
+            (Value::Object(record), Value::Int(_)) if record.path.ends_with("NamedTuple") => {
+                let fields = record.args.borrow().named.values().cloned().collect();
+                let fields = self.list(fields);
+                self.item(&fields, key)
+            }
+            (Value::Object(record), Value::Str(name)) if record.class.is_some() => {
+                record.named(name).unwrap_or(Value::Keyed(name.clone()))
+            }
+            (_, Value::Str(name)) => Value::Keyed(name.clone()),
+            _ => Value::Unknown,
+        }
+    }
+
+    /// With an unknown key, any of the values.
+    pub(super) fn look_up(
+        &mut self,
+        mapping: &Value,
+        key: &Value,
+        default: Option<Value>,
+    ) -> Value {
+        let Value::Dict(dict) = mapping else {
+            return Value::Unknown;
+        };
+        self.spend(dict.entries.borrow().len() / if key.is_definite() { 64 } else { 2 });
+        let exact = key.is_definite() || matches!(key, Value::Symbol(..) | Value::Object(_));
+        if let Some(value) = dict.get(key).filter(|_| exact) {
+            return value;
+        }
+        let entries = dict.entries.borrow();
+        let possible = entries
+            .iter()
+            .filter(|(known, _)| known.equals(key).is_none() && known.is_definite());
+        let missing = key
+            .as_str()
+            .map_or(Value::Unknown, |key| Value::Keyed(key.into()));
+        let others =
+            (dict.open.get() || (default.is_none() && key.is_definite())).then_some(missing);
+        Value::one_of(
+            possible
+                .map(|(_, value)| value.clone())
+                .chain(others)
+                .chain(default),
+        )
+    }
+
+    pub(super) fn slice(&mut self, base: &Value, start: &Value, end: &Value) -> Value {
+        let Value::List(_) = base else {
+            return Value::Unknown;
+        };
+        let (items, inexact) = self.items(base);
+        let length = items.len() as i64;
+        let bound = |value: &Value, default| match value {
+            Value::None => Some(default),
+            Value::Int(at) => Some(if *at < 0 {
+                (length + at).max(0)
+            } else {
+                length.min(*at)
+            } as usize),
+            _ => None,
+        };
+        Value::List(match bound(start, 0).zip(bound(end, items.len())) {
+            Some((start, end)) => {
+                self.new_list(items.get(start..end).unwrap_or_default().to_vec(), inexact)
+            }
+            None => self.new_list(items, true),
+        })
+    }
+
+    /// What a loop over it yields, and whether that is inexact.
+    pub(super) fn items(&mut self, value: &Value) -> (Vec<Value>, bool) {
+        let found = match value {
+            Value::List(list) => (list.items.borrow().clone(), list.inexact.get()),
+            Value::Dict(dict) => {
+                let keys = dict
+                    .entries
+                    .borrow()
+                    .iter()
+                    .map(|(key, _)| key.clone())
+                    .collect();
+                (keys, dict.open.get())
+            }
+            Value::Class(class) if class.is_enum() => (enum_members(class), false),
+            Value::Symbol(Some(agent), list)
+                if agent.is_instance() && AGENT_LISTS.contains(&&**list) =>
+            {
+                (Vec::new(), false)
+            }
+            Value::None => (Vec::new(), false),
+            Value::OneOf(options) => {
+                let mut all: Vec<Value> = Vec::new();
+                for item in options
+                    .iter()
+                    .flat_map(|option| self.items(option).0)
+                    .take(MAX_ITEMS / 8)
+                {
+                    if !all.iter().any(|known| known.same(&item)) {
+                        all.push(item);
+                    }
+                }
+                (all, !value.is_exact())
+            }
+            _ => (vec![Value::Unknown], true),
+        };
+        self.spend(found.0.len() / 4);
+        if found.1 && found.0.is_empty() && !matches!(value, Value::OneOf(_)) {
+            (vec![Value::Unknown], true)
+        } else {
+            found
+        }
+    }
+
+    pub(super) fn length(&mut self, value: &Value) -> Value {
+        match self.items(value) {
+            (items, false) => Value::Int(items.len() as i64),
+            _ => Value::Unknown,
+        }
+    }
+}
+
+fn is_type(path: &str) -> bool {
+    let word = path.rsplit('.').next().unwrap_or(path);
+    !path.starts_with('?')
+        && (matches!(word, "list" | "dict" | "set" | "tuple")
+            || word.starts_with(char::is_uppercase))
+}
+
+fn enum_members(class: &Class) -> Vec<Value> {
+    class
+        .scope
+        .bindings()
+        .into_iter()
+        .map(|(_, member)| member)
+        .filter(|member| !matches!(member, Value::Function(_)))
+        .collect()
+}
+
+fn position(key: &Value, length: usize) -> Option<usize> {
+    let Value::Int(at) = key else { return None };
+    usize::try_from(if *at < 0 { length as i64 + at } else { *at })
+        .ok()
+        .filter(|at| *at < length)
+}
+
+pub(super) fn parent(path: &str) -> Value {
+    Path::new(path).parent().map_or(Value::Unknown, |folder| {
+        Value::text(&folder.to_string_lossy())
+    })
+}

@@ -1,0 +1,430 @@
+//! What an expression may stand for.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::object::Object;
+use super::scope::Scope;
+use crate::scan::syntax::{ClassDef, Def, Name};
+use crate::scan::tree::FileId;
+
+const MAX_ALTERNATIVES: usize = 64;
+pub const MAX_ITEMS: usize = 4096;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct At {
+    pub file: FileId,
+    pub line: u32,
+}
+
+#[derive(Clone, Default)]
+pub enum Value {
+    #[default]
+    Unknown,
+    /// An unknown value that was looked up under this key.
+    Keyed(Name),
+    None,
+    Bool(bool),
+    Int(i64),
+    Str(Name),
+    /// The known parts of a text that also has unknown ones.
+    Rough(Name),
+    List(Rc<List>),
+    Dict(Rc<Dict>),
+    Function(Rc<Function>),
+    Class(Rc<Class>),
+    Module(Rc<Module>),
+    /// Something outside the scanned code: an import by its dotted path, or a member of an object.
+    Symbol(Option<Rc<Object>>, Name),
+    Object(Rc<Object>),
+    /// A callable with some of its arguments, as made by `partial`.
+    Partial(Rc<(Value, Args)>),
+    /// `super()` in a method of this class.
+    Super(Rc<Object>, Rc<Class>),
+    /// An import that is resolved when it is first used: the importing file, the module and the name.
+    Import(Rc<(FileId, Name, Option<Name>)>),
+    OneOf(Rc<[Value]>),
+}
+
+#[derive(Clone, Default)]
+pub struct Args {
+    pub positional: Vec<Value>,
+    pub named: IndexMap<Name, Value>,
+    /// An unknown mapping was spread into the call.
+    pub open: bool,
+}
+
+#[derive(Default)]
+pub struct List {
+    pub items: RefCell<Vec<Value>>,
+    /// Where items were added after the list was made.
+    pub added: RefCell<Vec<(Value, At)>>,
+    /// Some items are there only under a condition, or stand for any number of items.
+    pub inexact: Cell<bool>,
+    pub born: u64,
+}
+
+#[derive(Default)]
+pub struct Dict {
+    pub entries: RefCell<Vec<(Value, Value)>>,
+    /// It may hold further keys.
+    pub open: Cell<bool>,
+    /// For a section of a data file: its key there, and its place.
+    pub section: Option<(Name, At)>,
+    pub born: u64,
+}
+
+#[derive(Clone)]
+pub struct Function {
+    pub def: Arc<Def>,
+    pub scope: Rc<Scope>,
+    pub defaults: Vec<Option<Value>>,
+    pub decorators: Vec<Value>,
+    /// The instance or class to which it is bound.
+    pub receiver: Option<Value>,
+}
+
+pub struct Class {
+    pub def: Arc<ClassDef>,
+    pub bases: Vec<Value>,
+    pub scope: Rc<Scope>,
+    pub decorators: Vec<Value>,
+    /// Its ancestors in the scanned code, nearest first.
+    pub ancestors: Vec<Rc<Class>>,
+    pub instance: RefCell<Option<Rc<Object>>>,
+}
+
+pub struct Module {
+    /// Its file without the extension, or its folder.
+    pub stem: std::path::PathBuf,
+    pub scope: Option<Rc<Scope>>,
+}
+
+impl Value {
+    pub fn text(text: &str) -> Value {
+        Value::Str(text.into())
+    }
+
+    pub fn one_of(values: impl IntoIterator<Item = Value>) -> Value {
+        let mut all: Vec<Value> = Vec::new();
+        for value in values {
+            for option in value.options() {
+                let option = if all.len() < MAX_ALTERNATIVES {
+                    option
+                } else {
+                    &Value::Unknown
+                };
+                if !all.iter().any(|known| known.same(option)) {
+                    all.push(option.clone());
+                }
+            }
+        }
+        if all.len() > 1 {
+            Value::OneOf(all.into())
+        } else {
+            all.pop().unwrap_or_default()
+        }
+    }
+
+    /// Each thing that it may be.
+    pub fn options(&self) -> &[Value] {
+        match self {
+            Value::OneOf(options) => options,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The items of a list, through nested lists and alternatives; anything else stands for itself.
+    pub fn leaves(&self) -> Vec<Value> {
+        let (mut leaves, mut pending) = (Vec::new(), vec![self.clone()]);
+        for _ in 0..4 * MAX_ITEMS {
+            match pending.pop() {
+                Some(Value::List(list)) if pending.len() < MAX_ITEMS => {
+                    pending.extend(list.items.borrow().iter().rev().cloned())
+                }
+                Some(Value::OneOf(options)) => pending.extend(options.iter().rev().cloned()),
+                Some(Value::None) => {}
+                Some(leaf) => leaves.push(leaf),
+                None => return leaves,
+            }
+        }
+        leaves.push(Value::Unknown);
+        leaves
+    }
+
+    /// The items of a list in order, each with its alternatives kept together.
+    /// Where it may be one of several lists, an unknown item keeps their ends apart.
+    pub fn positions(&self) -> Vec<Value> {
+        let of = |option: &Value| match option {
+            Value::List(list) => list
+                .items
+                .borrow()
+                .iter()
+                .filter(|item| !item.is_none())
+                .cloned()
+                .collect(),
+            other => vec![other.clone()],
+        };
+        self.options()
+            .iter()
+            .filter(|option| !option.is_none())
+            .map(of)
+            .collect::<Vec<_>>()
+            .join(&Value::Unknown)
+    }
+
+    /// Whether it is one value, or a list whose every item is certainly there.
+    pub fn is_exact(&self) -> bool {
+        match self {
+            Value::List(list) => {
+                !list.inexact.get()
+                    && !list
+                        .items
+                        .borrow()
+                        .iter()
+                        .any(|item| matches!(item, Value::OneOf(_)))
+            }
+            Value::OneOf(options) => options.iter().filter(|option| !option.is_none()).count() < 2,
+            _ => true,
+        }
+    }
+
+    pub fn is_none(&self) -> bool {
+        matches!(self, Value::None)
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Value::Str(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_object(&self) -> Option<&Rc<Object>> {
+        match self {
+            Value::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    pub fn objects(&self) -> Vec<Rc<Object>> {
+        self.leaves()
+            .iter()
+            .filter_map(Value::as_object)
+            .cloned()
+            .collect()
+    }
+
+    /// The entries of every mapping that it may be.
+    pub fn entries(&self) -> Vec<(Value, Value)> {
+        let of = |option: &Value| match option {
+            Value::Dict(dict) => dict.entries.borrow().clone(),
+            _ => Vec::new(),
+        };
+        self.options().iter().flat_map(of).collect()
+    }
+
+    pub fn get(&self, key: &str) -> Option<Value> {
+        match self {
+            Value::Dict(dict) => dict.get(&Value::text(key)),
+            Value::Object(object) => object.named(key),
+            _ => None,
+        }
+    }
+
+    /// The last word of the name of a function, a class, an import or what was called.
+    pub fn word(&self) -> Option<&str> {
+        match self {
+            Value::Function(function) => Some(&function.def.name),
+            Value::Class(class) => Some(&class.def.name),
+            Value::Symbol(_, path) => path.rsplit('.').next(),
+            Value::Object(object) => Some(
+                object
+                    .class
+                    .as_ref()
+                    .map_or(object.word(), |class| &class.def.name),
+            ),
+            Value::Partial(partial) => partial.0.word(),
+            _ => None,
+        }
+    }
+
+    pub fn truth(&self) -> Option<bool> {
+        match self {
+            Value::None => Some(false),
+            Value::Bool(value) => Some(*value),
+            Value::Int(value) => Some(*value != 0),
+            Value::Str(text) => Some(!text.is_empty()),
+            Value::List(list) => (!list.inexact.get()).then(|| !list.items.borrow().is_empty()),
+            Value::Dict(dict) => (!dict.open.get()).then(|| !dict.entries.borrow().is_empty()),
+            Value::OneOf(options) => agreed(options.iter().map(Value::truth)),
+            _ => self.is_definite().then_some(true),
+        }
+    }
+
+    /// Whether it is known well enough to differ from every other definite value.
+    pub fn is_definite(&self) -> bool {
+        match self {
+            Value::Object(object) => object.is_instance(),
+            Value::Unknown
+            | Value::Keyed(_)
+            | Value::Rough(_)
+            | Value::Symbol(..)
+            | Value::OneOf(_)
+            | Value::Import(_) => false,
+            _ => true,
+        }
+    }
+
+    pub fn equals(&self, other: &Value) -> Option<bool> {
+        match (self, other) {
+            (Value::OneOf(options), other) | (other, Value::OneOf(options)) => {
+                agreed(options.iter().map(|option| option.equals(other)))
+            }
+            (Value::List(_), Value::List(_)) | (Value::Dict(_), Value::Dict(_)) => None,
+            _ => (self.is_definite() && other.is_definite()).then(|| self.same(other)),
+        }
+    }
+
+    /// Whether keeping both would add nothing.
+    pub fn same(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Unknown, Value::Unknown) | (Value::None, Value::None) => true,
+            (Value::Bool(a), Value::Bool(b)) => a == b,
+            (Value::Int(a), Value::Int(b)) => a == b,
+            (Value::Str(a), Value::Str(b))
+            | (Value::Rough(a), Value::Rough(b))
+            | (Value::Keyed(a), Value::Keyed(b)) => a == b,
+            (Value::Symbol(x, a), Value::Symbol(y, b)) => {
+                a == b && x.as_ref().map(|x| x.id) == y.as_ref().map(|y| y.id)
+            }
+            (Value::List(a), Value::List(b)) => Rc::ptr_eq(a, b),
+            (Value::Dict(a), Value::Dict(b)) => Rc::ptr_eq(a, b),
+            (Value::Function(a), Value::Function(b)) => {
+                Arc::ptr_eq(&a.def, &b.def) && Rc::ptr_eq(&a.scope, &b.scope)
+            }
+            (Value::Class(a), Value::Class(b)) => Rc::ptr_eq(a, b),
+            (Value::Module(a), Value::Module(b)) => a.stem == b.stem,
+            (Value::Object(a), Value::Object(b)) => a.id == b.id,
+            _ => false,
+        }
+    }
+}
+
+/// The answer, if all give the same one.
+pub fn agreed(mut answers: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+    let first = answers.next()??;
+    answers.all(|answer| answer == Some(first)).then_some(first)
+}
+
+impl Args {
+    pub fn of(positional: Vec<Value>) -> Args {
+        Args {
+            positional,
+            ..Args::default()
+        }
+    }
+
+    pub fn at(&self, position: usize) -> Value {
+        self.positional.get(position).cloned().unwrap_or_default()
+    }
+}
+
+impl Dict {
+    pub fn get(&self, key: &Value) -> Option<Value> {
+        self.entries
+            .borrow()
+            .iter()
+            .find(|(known, _)| known.same(key))
+            .map(|(_, value)| value.clone())
+    }
+
+    pub fn set(&self, key: Value, value: Value) {
+        let mut entries = self.entries.borrow_mut();
+        let is_known = key.is_definite() || matches!(key, Value::Symbol(..) | Value::Object(_));
+        if !is_known || entries.len() >= MAX_ITEMS {
+            self.open.set(true);
+        }
+        match entries.iter().position(|(known, _)| known.same(&key)) {
+            Some(place) if is_known => entries[place].1 = value,
+            _ if entries.len() < MAX_ITEMS => entries.push((key, value)),
+            _ => {}
+        }
+    }
+}
+
+impl Function {
+    pub fn at(&self) -> At {
+        At {
+            file: self.scope.file,
+            line: self.def.line,
+        }
+    }
+
+    pub fn decorator(&self, word: &str) -> Option<&Value> {
+        self.decorators
+            .iter()
+            .find(|decorator| decorator.word() == Some(word))
+    }
+
+    pub fn bound_to(&self, receiver: Value) -> Value {
+        Value::Function(Rc::new(Function {
+            receiver: Some(receiver),
+            ..self.clone()
+        }))
+    }
+}
+
+impl Class {
+    pub fn at(&self) -> At {
+        At {
+            file: self.scope.file,
+            line: self.def.line,
+        }
+    }
+
+    pub fn lineage(&self) -> impl DoubleEndedIterator<Item = &Class> {
+        std::iter::once(self).chain(self.ancestors.iter().map(Rc::as_ref))
+    }
+
+    pub fn member(&self, name: &str) -> Option<Value> {
+        self.lineage().find_map(|class| class.scope.own(name))
+    }
+
+    /// The paths of the imported classes from which it derives.
+    pub fn imported_bases(&self) -> impl Iterator<Item = &Name> {
+        self.lineage()
+            .flat_map(|class| &class.bases)
+            .filter_map(|base| match base {
+                Value::Symbol(None, path) => Some(path),
+                Value::Object(generic) => Some(&generic.path),
+                _ => None,
+            })
+    }
+
+    pub fn is_enum(&self) -> bool {
+        self.imported_bases().any(|base| base.starts_with("enum."))
+    }
+
+    /// Its methods in the order written, those of its ancestors first.
+    pub fn methods(&self) -> Vec<Rc<Function>> {
+        let members: IndexMap<Name, Value> = self
+            .lineage()
+            .rev()
+            .flat_map(|class| class.scope.bindings())
+            .collect();
+        members
+            .into_values()
+            .filter_map(|member| {
+                if let Value::Function(method) = member {
+                    Some(method)
+                } else {
+                    None
+                }
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,192 @@
+//! AutoGen AgentChat: the team's class is its orchestrator.
+
+use std::rc::Rc;
+
+use super::Reader;
+use super::draft::Draft;
+use crate::scan::eval::{Object, Value};
+use crate::scan::{HandoffKind, Pattern, Pick, Route};
+
+impl Reader<'_> {
+    pub(super) fn autogen(&mut self, team: &Rc<Object>) {
+        let pattern = match team.word() {
+            "RoundRobinGroupChat" => Pattern::RoundRobin,
+            "Swarm" => Pattern::Handoff,
+            "SelectorGroupChat" | "MagenticOneGroupChat" => Pattern::Selector,
+            "GraphFlow" => Pattern::Static,
+            _ => return,
+        };
+        let mut draft = self.draft(team, team.word(), pattern);
+        let builder = team
+            .arg(1, &["graph"])
+            .and_then(|graph| Some(graph.as_object()?.root().clone()));
+        let participants = team
+            .arg(0, &["participants"])
+            .filter(|list| list.word() != Some("get_participants"));
+        let names = if participants.is_some() {
+            self.seat_all(&mut draft, participants, team.at)
+        } else {
+            Vec::new()
+        };
+        match (pattern, builder) {
+            (Pattern::RoundRobin, _) => draft.chain(&names, true),
+            (Pattern::Handoff, _) => draft.start_at(names.first().cloned().flatten()),
+            (Pattern::Static, Some(builder)) if builder.word() == "DiGraphBuilder" => {
+                self.digraph(&mut draft, &builder)
+            }
+            (Pattern::Static, _) => draft
+                .team
+                .doubt(self.site(team.at), "this team's graph could not be traced"),
+            _ if team.given(&["selector_func", "candidate_func"]).is_some() => {
+                draft.team.doubt(
+                    self.site(team.at),
+                    "a function has a say in who speaks next",
+                );
+            }
+            _ => {}
+        }
+        draft
+            .team
+            .settings
+            .extend(self.settings(team, &["max_turns", "allow_repeated_speaker"]));
+        for condition in team
+            .given(&["termination_condition"])
+            .iter()
+            .flat_map(Value::leaves)
+        {
+            match condition.as_object() {
+                Some(limit) if limit.word() == "MaxMessageTermination" => {
+                    let setting = self.setting(
+                        &limit.arg(0, &["max_messages"]).unwrap_or_default(),
+                        limit.at,
+                    );
+                    draft.team.settings.insert(limit.word().to_owned(), setting);
+                }
+                other => {
+                    draft.team.stop_condition =
+                        Some(self.site(other.map_or(team.at, |condition| condition.at)))
+                }
+            }
+        }
+        let saved = team
+            .chain()
+            .into_iter()
+            .find(|call| matches!(call.word(), "save_state" | "load_state"));
+        draft.team.persistence =
+            saved.map(|call| self.setting(&Value::text("save_state"), call.at));
+        self.finish(draft);
+    }
+
+    fn digraph(&mut self, draft: &mut Draft, builder: &Object) {
+        for call in builder.chain() {
+            let (first, site) = (
+                call.arg(0, &["agent", "source", "name"])
+                    .unwrap_or_default(),
+                self.site(call.at),
+            );
+            if !matches!(
+                call.word(),
+                "add_node" | "add_edge" | "add_conditional_edges" | "set_entry_point"
+            ) {
+                continue;
+            }
+            if call.is_optional_for(builder) {
+                draft.team.doubt(
+                    site.clone(),
+                    format!(
+                        "whether this `{}` happens depends on a condition",
+                        call.word()
+                    ),
+                );
+            }
+            let Some(from) = self.named_or_seated(draft, &first, &call) else {
+                continue;
+            };
+            let second = call
+                .arg(1, &["target", "condition_to_target", "activation"])
+                .unwrap_or_default();
+            let targets = match call.word() {
+                "add_edge" => vec![(call.arg(2, &["condition"]), second)],
+                "add_conditional_edges" => second
+                    .entries()
+                    .into_iter()
+                    .map(|(condition, to)| (Some(condition), to))
+                    .collect(),
+                "set_entry_point" => {
+                    draft.start_at(Some(from));
+                    continue;
+                }
+                _ => {
+                    if let Some(agent) = draft
+                        .team
+                        .agents
+                        .iter_mut()
+                        .find(|agent| agent.name == from)
+                    {
+                        agent.settings.extend(self.settings(&call, &["activation"]));
+                    }
+                    continue;
+                }
+            };
+            for (condition, to) in targets {
+                let Some(to) = self.named_or_seated(draft, &to, &call) else {
+                    continue;
+                };
+                let settings = self.settings(&call, &["activation_group", "activation_condition"]);
+                let route = Route {
+                    settings,
+                    ..Route::between(&from, &to, HandoffKind::Edge, site.clone())
+                };
+                let conditional = Route {
+                    kind: HandoffKind::Conditional,
+                    pick: Pick::Some,
+                    may_end: true,
+                    ..route.clone()
+                };
+                draft.team.routes.push(if condition.is_some() {
+                    conditional
+                } else {
+                    route
+                });
+            }
+        }
+        if draft.team.entries().next().is_none() {
+            let is_source = |name: &&String| {
+                !draft
+                    .team
+                    .routes
+                    .iter()
+                    .any(|route| route.to.contains(name))
+            };
+            let sources: Vec<String> = draft
+                .team
+                .agents
+                .iter()
+                .map(|agent| &agent.name)
+                .filter(is_source)
+                .cloned()
+                .collect();
+            sources
+                .into_iter()
+                .for_each(|name| draft.start_at(Some(name)));
+        }
+    }
+
+    pub(super) fn named_or_seated(
+        &mut self,
+        draft: &mut Draft,
+        agent: &Value,
+        call: &Object,
+    ) -> Option<String> {
+        match agent.as_str() {
+            Some(name) if draft.has(name) => Some(name.to_owned()),
+            Some(name) => {
+                let nearby = self
+                    .named_nearby(name, call.at, call.id)
+                    .map_or(Value::Unknown, Value::Object);
+                self.seat(draft, &nearby, call.at)
+            }
+            None => self.seat(draft, agent, call.at),
+        }
+    }
+}

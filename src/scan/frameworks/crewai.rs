@@ -1,0 +1,236 @@
+//! CrewAI's crews, with their YAML.
+
+use std::rc::Rc;
+
+use super::Reader;
+use super::draft::Draft;
+use super::members::configured;
+use crate::scan::eval::{Class, Evaluator, Object, Value};
+use crate::scan::{Framework, HandoffKind, Pattern, Route};
+
+fn is_crew_base(class: &Class) -> bool {
+    class.lineage().any(|class| {
+        class
+            .decorators
+            .iter()
+            .any(|decorator| decorator.word() == Some("CrewBase"))
+    })
+}
+
+/// `@CrewBase` replaces the paths of the two YAML files with their contents.
+pub fn load_configs(ev: &mut Evaluator, class: &Class) {
+    for (name, default) in [
+        ("agents_config", "config/agents.yaml"),
+        ("tasks_config", "config/tasks.yaml"),
+    ] {
+        let path = class.member(name).unwrap_or(Value::text(default));
+        if is_crew_base(class)
+            && let Some(path) = path.as_str()
+        {
+            let config = ev
+                .find_data(class.at().file, path)
+                .map_or(Value::Unknown, |file| ev.load_file(file));
+            class.scope.bind(name.into(), config);
+        }
+    }
+}
+
+/// The config key, else the role.
+pub fn name(agent: &Object) -> Option<Value> {
+    let key = agent.named("config").and_then(|config| match config {
+        Value::Dict(section) => section.section.as_ref().map(|(key, _)| key.clone()),
+        Value::Keyed(key) => Some(key),
+        _ => None,
+    });
+    key.map(Value::Str)
+        .or_else(|| Some(Value::text(configured(agent, "role")?.as_str()?.trim())))
+}
+
+impl Reader<'_> {
+    pub(super) fn crew(&mut self, crew: &Rc<Object>) {
+        if crew.word() != "Crew" || crew.owner.is_some() {
+            return;
+        }
+        let is_managed = crew
+            .named("process")
+            .is_some_and(|process| process.word().or(process.as_str()) == Some("hierarchical"));
+        let (construct, pattern) = if is_managed {
+            ("Process.hierarchical", Pattern::Subagents)
+        } else {
+            ("Process.sequential", Pattern::Static)
+        };
+        let mut draft = self.draft(crew, construct, pattern);
+        let classes = self
+            .ev
+            .classes
+            .get(&crew.at.file)
+            .into_iter()
+            .flatten()
+            .filter(|class| is_crew_base(class) && class.at() <= crew.at);
+        let class = classes.max_by_key(|class| class.at()).cloned();
+        if let Some(class) = &class {
+            draft = self.named_draft(
+                &class.def.name,
+                crew.at,
+                Framework::CrewAi,
+                construct,
+                pattern,
+            );
+        }
+        let agents = self.listed_or_decorated(crew, class.as_ref(), "agents", "agent");
+        let members: Vec<_> = agents
+            .iter()
+            .map(|agent| self.seat(&mut draft, agent, crew.at))
+            .collect();
+        let tasks = self.listed_or_decorated(crew, class.as_ref(), "tasks", "task");
+        if crew.named("tasks").is_some_and(|tasks| !tasks.is_exact()) {
+            draft
+                .team
+                .doubt(self.site(crew.at), "which tasks run depends on a condition");
+        }
+        let owners: Vec<_> = tasks
+            .iter()
+            .map(|task| self.owner(&mut draft, task, class.as_ref(), !is_managed))
+            .collect();
+        if is_managed {
+            let manager = crew
+                .given(&["manager_agent"])
+                .and_then(|manager| self.seat(&mut draft, &manager, crew.at));
+            self.delegate(&mut draft, manager.as_deref(), &members, crew);
+            draft.team.lead = manager;
+        } else {
+            draft.chain(&owners, false);
+        }
+        for (task, owner) in tasks.iter().zip(&owners) {
+            self.read_task(&mut draft, task, owner.as_deref(), class.as_ref());
+        }
+        for (agent, name) in agents.iter().zip(&members).filter(|_| !is_managed) {
+            if let Some(agent) = agent.as_object().filter(|agent| {
+                configured(agent, "allow_delegation").is_some_and(|on| on.truth() == Some(true))
+            }) {
+                self.delegate(&mut draft, name.as_deref(), &members, agent);
+            }
+        }
+        draft.team.persistence = self.persistence(crew.given(&["checkpoint"]), crew.at);
+        self.finish(draft);
+    }
+
+    fn delegate(
+        &self,
+        draft: &mut Draft,
+        from: Option<&str>,
+        members: &[Option<String>],
+        declared: &Object,
+    ) {
+        let Some(from) = from else { return };
+        let coworkers = members.iter().flatten().filter(|name| *name != from);
+        draft.team.routes.extend(
+            coworkers.map(|to| {
+                Route::between(from, to, HandoffKind::Delegation, self.site(declared.at))
+            }),
+        );
+    }
+
+    /// `self.agents` and `self.tasks` stand for the decorated methods, in their order.
+    fn listed_or_decorated(
+        &mut self,
+        crew: &Object,
+        class: Option<&Rc<Class>>,
+        list: &str,
+        decorator: &str,
+    ) -> Vec<Value> {
+        let given = crew.named(list).unwrap_or(Value::None);
+        let (Some(class), Value::Symbol(Some(_), _)) = (class, &given) else {
+            return given.positions();
+        };
+        let methods = class
+            .methods()
+            .into_iter()
+            .filter(|method| method.decorator(decorator).is_some());
+        methods
+            .map(|method| self.made_by(class, &method.def.name))
+            .collect()
+    }
+
+    fn made_by(&mut self, class: &Rc<Class>, method: &str) -> Value {
+        let Some(Value::Function(method)) = class.member(method) else {
+            return Value::Unknown;
+        };
+        let instance = self.ev.instance(class);
+        self.ev.build(&method.bound_to(instance), method.at())
+    }
+
+    /// In YAML, an agent or a task is given by the name of its method.
+    fn by_method(&mut self, value: Value, class: Option<&Rc<Class>>) -> Value {
+        value
+            .as_str()
+            .zip(class)
+            .map(|(method, class)| self.made_by(class, method))
+            .unwrap_or(value)
+    }
+
+    fn owner(
+        &mut self,
+        draft: &mut Draft,
+        task: &Value,
+        class: Option<&Rc<Class>>,
+        needed: bool,
+    ) -> Option<String> {
+        let task = task
+            .as_object()
+            .filter(|task| task.is(Framework::CrewAi, &["Task", "ConditionalTask"]));
+        match task.and_then(|task| Some((configured(task, "agent")?, task.at))) {
+            Some((agent, at)) => {
+                let agent = self.by_method(agent, class);
+                self.seat(draft, &agent, at)
+            }
+            None if needed => {
+                let site = task.map_or(draft.team.site.clone(), |task| self.site(task.at));
+                draft
+                    .team
+                    .doubt(site, "the agent of a task could not be resolved");
+                None
+            }
+            None => None,
+        }
+    }
+
+    fn read_task(
+        &mut self,
+        draft: &mut Draft,
+        task: &Value,
+        owner: Option<&str>,
+        class: Option<&Rc<Class>>,
+    ) {
+        let (Some(task), Some(owner)) = (task.as_object(), owner) else {
+            return;
+        };
+        let section = task.named("config").and_then(|config| {
+            if let Value::Dict(config) = config {
+                config.section.clone()
+            } else {
+                None
+            }
+        });
+        if let Some(key) = section.as_ref().map(|(key, _)| key).or(task.label.get()) {
+            draft.team.share(key, None, self.site(task.at));
+        }
+        let at = section
+            .filter(|_| task.named("context").is_none())
+            .map_or(task.at, |(_, at)| at);
+        for earlier in configured(task, "context").iter().flat_map(Value::leaves) {
+            let earlier = self.by_method(earlier, class);
+            if let Some(from) = self
+                .owner(draft, &earlier, class, false)
+                .filter(|from| from != owner)
+            {
+                draft.team.routes.push(Route::between(
+                    &from,
+                    owner,
+                    HandoffKind::Context,
+                    self.site(at),
+                ));
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! A team read against its framework's mapping: its construct, its limits and its traits.
+
+use std::collections::HashMap;
+
+use super::{Framework, Pattern, Scan, Setting, Team};
+use crate::mapping::Mapping;
+use crate::mapping::construct::{Construct, Orchestrator, Role, Shape};
+
+/// The mappings of the frameworks that a scan found.
+pub struct Mappings(HashMap<Framework, Mapping>);
+
+/// A limit as the code sets it, or leaves it.
+pub struct TeamLimit<'a> {
+    pub setting: String,
+    /// The agent that sets it for itself.
+    pub agent: Option<&'a str>,
+    pub set: Option<&'a Setting>,
+    /// `None` if the framework has no limit by default, or if it is not known.
+    pub default: Option<u64>,
+}
+
+/// Limits that no mapping covers, of constructs that are not simulated.
+const UNMAPPED: [&str; 2] = ["max_round", "max_consecutive_auto_reply"];
+
+impl Mappings {
+    pub fn of(scan: &Scan) -> Mappings {
+        Mappings(
+            scan.frameworks()
+                .into_iter()
+                .filter_map(|framework| Some((framework, Mapping::find(framework.id()).ok()?)))
+                .collect(),
+        )
+    }
+
+    pub fn get(&self, framework: Framework) -> Option<&Mapping> {
+        self.0.get(&framework)
+    }
+
+    /// The construct that the team is built with, or else the framework's usual one for its pattern.
+    pub fn construct(&self, team: &Team) -> Option<(&Mapping, &Construct)> {
+        let mapping = self.get(team.framework).filter(|_| !team.is_classic())?;
+        let offered = mapping.constructs.get(&Orchestrator::from(team.pattern))?;
+        let usual = offered
+            .iter()
+            .find(|construct| team.agents.len() == 1 || construct.shape != Shape::Single);
+        Some((
+            mapping,
+            mapping
+                .construct(team.pattern.into(), &team.construct)
+                .or(usual)?,
+        ))
+    }
+
+    pub fn limits<'a>(&self, team: &'a Team) -> Vec<TeamLimit<'a>> {
+        let rules = self.construct(team).map(|(mapping, construct)| {
+            mapping.rules_of(team.pattern.into(), construct, Role::Member)
+        });
+        let mapped = rules
+            .iter()
+            .flat_map(|rules| &rules.limits)
+            .filter_map(|limit| Some((limit.setting.as_deref()?, limit.default, true)));
+        let others = self
+            .get(team.framework)
+            .into_iter()
+            .flat_map(|mapping| &mapping.settings);
+        let others = others
+            .filter(|(_, setting)| setting.values.is_empty())
+            .map(|(name, _)| name.as_str())
+            .chain(UNMAPPED);
+        let mut limits: Vec<TeamLimit> = Vec::new();
+        for (name, default, applies) in mapped.chain(others.map(|name| (name, None, false))) {
+            if limits.iter().any(|limit| limit.setting == name) {
+                continue;
+            }
+            let limit = |agent, set| TeamLimit {
+                setting: name.to_owned(),
+                agent,
+                set,
+                default,
+            };
+            let own = team.agents.iter().filter_map(|agent| {
+                Some(limit(
+                    Some(agent.name.as_str()),
+                    Some(agent.settings.get(name)?),
+                ))
+            });
+            let own: Vec<_> = own.collect();
+            let set = team.settings.get(name);
+            if set.is_some() || (applies && own.len() < team.agents.len()) {
+                limits.push(limit(None, set));
+            }
+            limits.extend(own);
+        }
+        limits
+    }
+}
+
+impl Team {
+    /// AG2 Classic, whose rules the `ag2` mapping does not describe.
+    pub fn is_classic(&self) -> bool {
+        self.construct.ends_with(CLASSIC)
+    }
+}
+
+pub(super) const CLASSIC: &str = " (classic)";
+
+impl From<Pattern> for Orchestrator {
+    fn from(pattern: Pattern) -> Orchestrator {
+        match pattern {
+            Pattern::Static => Orchestrator::Static,
+            Pattern::Handoff => Orchestrator::Handoff,
+            Pattern::Selector => Orchestrator::Selector,
+            Pattern::RoundRobin => Orchestrator::RoundRobin,
+            Pattern::Subagents => Orchestrator::Subagents,
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Reads a codebase into the four primitives, without running it.
+//!
+//! `tree` lists the files, `syntax` parses them, `eval` works out what they build, and the recognisers in
+//! `frameworks` and `config` say what that means. What cannot be resolved is listed, never guessed.
+
+mod config;
+mod entries;
+mod eval;
+mod frameworks;
+pub mod json;
+pub mod limits;
+mod model;
+mod packages;
+mod syntax;
+mod tidy;
+mod tree;
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+pub use model::*;
+pub use packages::Framework;
+use tree::Tree;
+
+/// Room for the deepest nesting that the parser and the evaluator allow. Only what is used is ever touched.
+const STACK_BYTES: usize = 512 << 20;
+
+/// Scans a folder or one file, leaving out what matches an `excluded` pattern.
+pub fn scan(path: &Path, excluded: &[String]) -> Result<Scan> {
+    std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let reading = worker.spawn_scoped(scope, || Ok(read(&Tree::open(path, excluded)?)))?;
+        reading
+            .join()
+            .map_err(|_| anyhow!("the scan of {} failed; please report this", path.display()))?
+    })
+}
+
+/// Whether `scan` is the reader for this path, rather than the scenario loader.
+pub fn is_code(path: &Path) -> bool {
+    path.is_dir() || tree::language(path).is_some()
+}
+
+fn read(tree: &Tree) -> Scan {
+    let is_source = |id: &usize| tree.files[*id].scanned && tree.files[*id].language.is_some();
+    let sources: Vec<_> = (0..tree.files.len()).filter(is_source).collect();
+    let entries = entries::entries(tree, &sources);
+    tree::in_parallel(&entries, |id| _ = tree.parsed(id));
+    let mut scan = frameworks::read(tree, &entries);
+    scan.teams.extend(config::read(tree));
+    scan.source_files = sources.len();
+    scan.warnings = tree.warnings();
+    tidy::tidy(&mut scan);
+    scan
+}

@@ -1,0 +1,387 @@
+//! What a scan finds, as plain data.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::Framework;
+
+#[derive(Clone, Debug, Default)]
+pub struct Scan {
+    pub teams: Vec<Team>,
+    /// What could not be resolved and belongs to no team.
+    pub unknown: Vec<Unknown>,
+    /// Files that were skipped, or read only in part.
+    pub warnings: Vec<Unknown>,
+    /// Frameworks that are imported, whether or not an agent was found.
+    pub imported: Vec<Framework>,
+    pub source_files: usize,
+}
+
+/// A file, relative to the scanned folder, and a line from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub struct Site {
+    pub file: String,
+    pub line: u32,
+}
+
+/// One graph, crew or chat, or a set of agents that can reach one another.
+#[derive(Clone, Debug)]
+pub struct Team {
+    /// Unique in a scan.
+    pub name: String,
+    pub framework: Framework,
+    /// The framework's own word for it, such as `StateGraph`.
+    pub construct: String,
+    pub pattern: Pattern,
+    pub site: Site,
+    pub agents: Vec<Agent>,
+    pub routes: Vec<Route>,
+    /// For a sequence, who takes each step. An agent may take several.
+    pub steps: Vec<String>,
+    /// The agent that picks speakers, if the code declares one.
+    pub lead: Option<String>,
+    pub state: Vec<StateKey>,
+    pub settings: Settings,
+    /// What keeps state between runs.
+    pub persistence: Option<Setting>,
+    /// Where a condition that ends the conversation is given.
+    pub stop_condition: Option<Site>,
+    pub unknown: Vec<Unknown>,
+}
+
+/// The orchestrator of a scenario that runs the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    Static,
+    Handoff,
+    Selector,
+    RoundRobin,
+    Subagents,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Agent {
+    pub name: String,
+    pub site: Site,
+    pub kind: AgentKind,
+    pub model: Option<String>,
+    pub tools: Vec<String>,
+    /// The estimated size of the part of its prompt that is written out.
+    pub prompt_tokens: Option<u64>,
+    /// Its prompt is a function or template of shared state.
+    pub prompt_reads_state: bool,
+    /// State keys that its prompt names.
+    pub reads: Vec<String>,
+    pub writes: Vec<Write>,
+    pub settings: Settings,
+    /// Where the team that it runs inside itself is declared.
+    pub runs: Option<Site>,
+    /// The agents of its own team that it runs in a fixed way.
+    pub nested: Option<(Order, Vec<String>)>,
+    /// It has no runtime name, so `name` is its variable's.
+    pub unnamed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Sequence,
+    Loop,
+    Parallel,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AgentKind {
+    #[default]
+    Model,
+    /// A step in which no model call was seen.
+    Code,
+    Person,
+    /// An agent object that only runs other agents.
+    Workflow,
+    Remote,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Write {
+    pub key: String,
+    /// Every turn writes it.
+    pub always: bool,
+}
+
+/// One declaration of who may follow whom.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Route {
+    /// Empty for an entry. Several are a join, which waits for all.
+    pub from: Vec<String>,
+    pub to: Vec<String>,
+    pub kind: HandoffKind,
+    pub pick: Pick,
+    /// It may also lead nowhere.
+    pub may_end: bool,
+    /// The framework allows it although the code does not declare it.
+    pub implied: bool,
+    pub settings: Settings,
+    pub site: Site,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pick {
+    All,
+    /// A model or a function picks one target.
+    One,
+    /// A model or a function picks any number of them.
+    Some,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HandoffKind {
+    Edge,
+    Conditional,
+    Command,
+    Send,
+    FanOut,
+    Join,
+    Sequence,
+    Context,
+    Transfer,
+    Tool,
+    Delegation,
+    Selection,
+    Message,
+    Spawn,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Handoff<'a> {
+    pub from: &'a str,
+    pub to: &'a str,
+    pub route: &'a Route,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct StateKey {
+    pub key: String,
+    pub reducer: Option<String>,
+    #[serde(flatten)]
+    pub site: Site,
+}
+
+/// By the framework's own names.
+pub type Settings = IndexMap<String, Setting>;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Setting {
+    /// Absent when it is set to something that could not be resolved.
+    pub value: Option<serde_json::Value>,
+    #[serde(flatten)]
+    pub site: Site,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub struct Unknown {
+    #[serde(flatten)]
+    pub site: Site,
+    pub why: String,
+}
+
+impl Scan {
+    pub fn frameworks(&self) -> Vec<Framework> {
+        let mut frameworks: Vec<_> = self.teams.iter().map(|team| team.framework).collect();
+        if frameworks.is_empty() {
+            frameworks.clone_from(&self.imported);
+        }
+        frameworks.sort();
+        frameworks.dedup();
+        frameworks
+    }
+
+    /// Everything unresolved, in the order of the files.
+    pub fn all_unknown(&self) -> Vec<&Unknown> {
+        let mut all: Vec<_> = self
+            .teams
+            .iter()
+            .flat_map(|team| &team.unknown)
+            .chain(&self.unknown)
+            .collect();
+        all.sort();
+        all.dedup();
+        all
+    }
+}
+
+impl Team {
+    pub fn new(
+        name: &str,
+        framework: Framework,
+        construct: &str,
+        pattern: Pattern,
+        site: Site,
+    ) -> Team {
+        Team {
+            name: name.to_owned(),
+            framework,
+            construct: construct.to_owned(),
+            pattern,
+            site,
+            agents: Vec::new(),
+            routes: Vec::new(),
+            steps: Vec::new(),
+            lead: None,
+            state: Vec::new(),
+            settings: Settings::new(),
+            persistence: None,
+            stop_condition: None,
+            unknown: Vec::new(),
+        }
+    }
+
+    pub fn agent(&self, name: &str) -> Option<&Agent> {
+        self.agents.iter().find(|agent| agent.name == name)
+    }
+
+    /// One agent that is in no graph, crew or chat, and hands off to nobody.
+    pub fn is_lone(&self) -> bool {
+        matches!(&self.agents[..], [agent] if agent.site == self.site) && self.handoffs().is_empty()
+    }
+
+    /// Each declared pair of agents, once for each kind of handoff between them.
+    pub fn handoffs(&self) -> Vec<Handoff<'_>> {
+        let mut seen = HashSet::new();
+        let declared = self.routes.iter().filter(|route| !route.implied);
+        declared
+            .flat_map(Route::pairs)
+            .filter(|pair| seen.insert((pair.from, pair.to, pair.route.kind)))
+            .collect()
+    }
+
+    /// The agents at which a run may start.
+    pub fn entries(&self) -> impl Iterator<Item = &str> {
+        self.routes
+            .iter()
+            .filter(|route| route.from.is_empty())
+            .flat_map(|route| &route.to)
+            .map(String::as_str)
+    }
+
+    pub fn doubt(&mut self, site: Site, why: impl Into<String>) {
+        let unknown = Unknown {
+            site,
+            why: why.into(),
+        };
+        if !self.unknown.contains(&unknown) {
+            self.unknown.push(unknown);
+        }
+    }
+
+    pub fn share(&mut self, key: &str, reducer: Option<String>, site: Site) {
+        if !self.state.iter().any(|known| known.key == key) {
+            self.state.push(StateKey {
+                key: key.to_owned(),
+                reducer,
+                site,
+            });
+        }
+    }
+}
+
+impl Route {
+    /// A route that always fires, or for transfers and calls, one that the model may take.
+    pub fn new(from: Vec<String>, to: Vec<String>, kind: HandoffKind, site: Site) -> Route {
+        let pick = if kind.is_chosen() {
+            Pick::One
+        } else {
+            Pick::All
+        };
+        Route {
+            from,
+            to,
+            kind,
+            pick,
+            may_end: false,
+            implied: false,
+            settings: Settings::new(),
+            site,
+        }
+    }
+
+    pub fn between(from: &str, to: &str, kind: HandoffKind, site: Site) -> Route {
+        Route::new(vec![from.to_owned()], vec![to.to_owned()], kind, site)
+    }
+
+    pub fn entry(to: Vec<String>, site: Site) -> Route {
+        Route::new(Vec::new(), to, HandoffKind::Edge, site)
+    }
+
+    pub fn implied(self) -> Route {
+        Route {
+            implied: true,
+            ..self
+        }
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = Handoff<'_>> {
+        self.from.iter().flat_map(move |from| {
+            self.to.iter().map(move |to| Handoff {
+                from,
+                to,
+                route: self,
+            })
+        })
+    }
+}
+
+impl HandoffKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            HandoffKind::Edge => "edge",
+            HandoffKind::Conditional => "conditional",
+            HandoffKind::Command => "command",
+            HandoffKind::Send => "send",
+            HandoffKind::FanOut => "fan-out",
+            HandoffKind::Join => "join",
+            HandoffKind::Sequence => "sequence",
+            HandoffKind::Context => "context",
+            HandoffKind::Transfer => "transfer",
+            HandoffKind::Tool => "tool",
+            HandoffKind::Delegation => "delegation",
+            HandoffKind::Selection => "selection",
+            HandoffKind::Message => "message",
+            HandoffKind::Spawn => "spawn",
+        }
+    }
+
+    /// Control comes back to the caller.
+    pub fn returns(self) -> bool {
+        matches!(
+            self,
+            HandoffKind::Tool | HandoffKind::Delegation | HandoffKind::Message | HandoffKind::Spawn
+        )
+    }
+
+    /// A model decides whether it happens.
+    pub fn is_chosen(self) -> bool {
+        self.returns() || matches!(self, HandoffKind::Transfer | HandoffKind::Selection)
+    }
+}
+
+impl Pattern {
+    pub fn name(self) -> &'static str {
+        match self {
+            Pattern::Static => "static",
+            Pattern::Handoff => "handoff",
+            Pattern::Selector => "selector",
+            Pattern::RoundRobin => "round-robin",
+            Pattern::Subagents => "subagents",
+        }
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}

@@ -1,0 +1,105 @@
+//! Which import belongs to which framework. `Agent` is a class in five of them, so the import decides.
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Framework {
+    A2a,
+    Adk,
+    Ag2,
+    AgentsSdk,
+    AutoGen,
+    CrewAi,
+    Hermes,
+    LangChain,
+    LangGraph,
+    Maf,
+    OpenClaw,
+    QwenPaw,
+    Swarm,
+}
+
+/// Import prefixes. `autogen` alone is the 0.2 line, which lives on as AG2 Classic.
+pub const PACKAGES: &[(&str, Framework)] = &[
+    ("langgraph", Framework::LangGraph),
+    ("langgraph_swarm", Framework::LangGraph),
+    ("langgraph_supervisor", Framework::LangGraph),
+    ("@langchain/langgraph", Framework::LangGraph),
+    ("@langchain/langgraph-swarm", Framework::LangGraph),
+    ("@langchain/langgraph-supervisor", Framework::LangGraph),
+    ("langchain", Framework::LangChain),
+    ("langchain_classic", Framework::LangChain),
+    ("deepagents", Framework::LangChain),
+    ("crewai", Framework::CrewAi),
+    ("autogen_agentchat", Framework::AutoGen),
+    ("autogen_ext", Framework::AutoGen),
+    ("autogen", Framework::Ag2),
+    ("ag2", Framework::Ag2),
+    ("agents", Framework::AgentsSdk),
+    ("@openai/agents", Framework::AgentsSdk),
+    ("@openai/agents-core", Framework::AgentsSdk),
+    ("@openai/agents-realtime", Framework::AgentsSdk),
+    ("swarm", Framework::Swarm),
+    ("google.adk", Framework::Adk),
+    ("agent_framework", Framework::Maf),
+    ("agent_framework_orchestrations", Framework::Maf),
+    ("agent_framework_declarative", Framework::Maf),
+];
+
+/// Packages whose name an application may also give to a folder of its own,
+/// with the files that tell a copy of the real one.
+pub const COMMON_NAMES: &[(&str, &[&str])] = &[
+    ("agents", &["run.py", "run_context.py", "guardrail.py"]),
+    ("swarm", &["core.py", "types.py", "util.py"]),
+];
+
+impl Framework {
+    pub fn of_import(path: &str) -> Option<Framework> {
+        let within = |package: &str| {
+            path.strip_prefix(package)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']))
+        };
+        PACKAGES
+            .iter()
+            .find(|(package, _)| within(package))
+            .map(|(_, framework)| *framework)
+    }
+
+    /// The id of its mapping.
+    pub fn id(self) -> &'static str {
+        match self {
+            Framework::A2a => "a2a",
+            Framework::Adk => "adk",
+            Framework::Ag2 => "ag2",
+            Framework::AgentsSdk => "agents-sdk",
+            Framework::AutoGen => "autogen",
+            Framework::CrewAi => "crewai",
+            Framework::Hermes => "hermes",
+            Framework::LangChain => "langchain",
+            Framework::LangGraph => "langgraph",
+            Framework::Maf => "maf",
+            Framework::OpenClaw => "openclaw",
+            Framework::QwenPaw => "qwenpaw",
+            Framework::Swarm => "swarm",
+        }
+    }
+}
+
+impl Serialize for Framework {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.id())
+    }
+}
+
+pub const START: &str = "__start__";
+pub const END: &str = "__end__";
+
+/// The value of a framework's constant.
+pub fn constant(path: &str) -> Option<&'static str> {
+    let value = match path.rsplit_once('.')?.1 {
+        "START" => START,
+        "END" => END,
+        _ => return None,
+    };
+    Framework::of_import(path).map(|_| value)
+}
