@@ -23,7 +23,7 @@ pub use packages::Framework;
 use tree::Tree;
 
 /// Room for the deepest nesting that the parser and the evaluator allow. Only what is used is ever touched.
-const STACK_BYTES: usize = 512 << 20;
+const STACK_BYTES: usize = 256 << 20;
 
 /// Scans a folder or one file, leaving out what matches an `excluded` pattern.
 pub fn scan(path: &Path, excluded: &[String]) -> Result<Scan> {

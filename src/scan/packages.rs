@@ -103,3 +103,15 @@ pub fn constant(path: &str) -> Option<&'static str> {
     };
     Framework::of_import(path).map(|_| value)
 }
+
+/// Whether a call of this name declares or wires agents, as opposed to making a message or a client.
+pub fn builds(word: &str) -> bool {
+    const ENDINGS: [&str; 17] = [
+        "Agent", "Graph", "Builder", "Executor", "Workflow", "Crew", "Task", "Tool", "Node",
+        "Chat", "Pattern", "Swarm", "Target", "Command", "Send", "Result", "andoff",
+    ];
+    ["add_", "create_", "as_", "register_"]
+        .iter()
+        .any(|start| word.starts_with(start))
+        || ENDINGS.iter().any(|end| word.ends_with(end))
+}

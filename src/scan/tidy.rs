@@ -54,6 +54,21 @@ fn distinct(teams: Vec<Team>) -> Vec<Team> {
             None => kept.push(team),
         }
     }
+    let cast = |team: &Team| {
+        (
+            team.site.clone(),
+            team.agents
+                .iter()
+                .map(|agent| agent.name.clone())
+                .collect::<Vec<_>>(),
+        )
+    };
+    let certain: HashSet<_> = kept
+        .iter()
+        .filter(|team| team.unknown.is_empty())
+        .map(cast)
+        .collect();
+    kept.retain(|team| team.unknown.is_empty() || !certain.contains(&cast(team)));
     let in_company = kept
         .iter()
         .filter(|team| team.agents.len() > 1)

@@ -11,9 +11,13 @@ use crate::scan::Framework;
 use crate::scan::syntax::{Expr, Name, ParamKind};
 
 const MAX_CALL_DEPTH: usize = 24;
-/// A function that has used this much fuel, all told, without reaching a framework or giving a known value is
-/// not followed again. This keeps the work in step with the size of the code.
+/// A function that has used this much fuel, all told, without ever building anything of a framework is not
+/// followed again. This keeps the work in step with the size of the code.
 const MAX_WASTE: u64 = 1500;
+/// Steps of each call that never count as waste, so that a small helper is always followed.
+const FREE_STEPS: u64 = 60;
+/// A call that gives a known value, such as a table of names, is charged this many times less.
+const DISCOUNT: u64 = 20;
 
 #[derive(Default)]
 pub(super) struct History {
@@ -188,9 +192,10 @@ impl Evaluator<'_> {
             .entry(Arc::as_ptr(&function.def))
             .or_default();
         history.useful |= self.framework_calls > framework_calls;
-        if !result.is_definite() || result.is_none() {
-            history.wasted += fuel - self.run.fuel;
-        }
+        let is_known =
+            (result.is_definite() && !result.is_none()) || &*function.def.name == "__init__";
+        history.wasted +=
+            (fuel - self.run.fuel).saturating_sub(FREE_STEPS) / if is_known { DISCOUNT } else { 1 };
         result
     }
 

@@ -37,7 +37,12 @@ impl Evaluator<'_> {
                 let owner = self.eval(frame, base);
                 let is_own = matches!(base.as_ref(), Expr::Name(base) if matches!(&**base, "self" | "this" | "cls"));
                 let value = self.attribute(&owner, name);
-                if (is_own && frame.testing) || (self.run.probing && (is_own || frame.testing)) {
+                if (is_own && frame.testing)
+                    || (self.run.probing
+                        && (is_own
+                            || frame.testing
+                            || matches!(value, Value::List(_) | Value::Dict(_))))
+                {
                     changeable(value)
                 } else {
                     value

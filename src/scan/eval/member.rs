@@ -36,6 +36,7 @@ impl Evaluator<'_> {
         let results: Vec<Value> = options
             .map(|option| self.step(|this| work(this, option)).unwrap_or_default())
             .collect();
+        self.spend(results.iter().map(|result| result.options().len()).sum());
         Value::one_of(results)
     }
 
@@ -237,8 +238,8 @@ impl Evaluator<'_> {
             (Value::List(list), _) => {
                 let items = list.items.borrow();
                 match position(key, items.len()) {
-                    Some(place) if !list.inexact.get() => items[place].clone(),
-                    _ if key.is_definite() && !list.inexact.get() => Value::Unknown,
+                    Some(place) if self.counts_as_full(list) => items[place].clone(),
+                    _ if key.is_definite() && self.counts_as_full(list) => Value::Unknown,
                     _ => {
                         self.spend(items.len());
                         Value::one_of(items.iter().cloned())
@@ -371,10 +372,23 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn length(&mut self, value: &Value) -> Value {
-        match self.items(value) {
-            (items, false) => Value::Int(items.len() as i64),
-            _ => Value::Unknown,
+        let is_full = matches!(value, Value::List(list) if self.counts_as_full(list));
+        let (items, inexact) = self.items(value);
+        if is_full || !inexact {
+            Value::Int(items.len() as i64)
+        } else {
+            Value::Unknown
         }
+    }
+
+    /// A team that is built from a list of optional items is read with all of them there. Mixing the positions
+    /// of different choices would give edges that no one choice has.
+    fn counts_as_full(&self, list: &List) -> bool {
+        let items = list.items.borrow();
+        !list.inexact.get()
+            || (!self.run.probing
+                && items.len() > 1
+                && items.iter().take(64).all(Value::is_definite))
     }
 }
 

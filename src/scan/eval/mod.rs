@@ -28,7 +28,7 @@ use value::{Dict, List, MAX_ITEMS};
 
 use super::syntax::{Def, Name};
 use super::tree::{FileId, Tree};
-use super::{Framework, Site};
+use super::{Framework, Site, packages};
 
 /// Steps allowed for one module, or for one function that is evaluated on its own.
 const FUEL: u64 = 400_000;
@@ -55,7 +55,7 @@ pub struct Evaluator<'t> {
     run: Run,
     clock: u64,
     depth: usize,
-    /// How many of the recorded calls went to a framework.
+    /// How many of the recorded calls declared or wired agents.
     framework_calls: u64,
 }
 
@@ -234,7 +234,8 @@ impl<'t> Evaluator<'t> {
         if let Some(owner) = &object.owner {
             owner.uses.borrow_mut().push(object.clone());
         }
-        self.framework_calls += u64::from(object.framework.is_some());
+        self.framework_calls +=
+            u64::from(object.framework.is_some() && packages::builds(object.word()));
         self.objects.push(object.clone());
         object
     }

@@ -110,7 +110,13 @@ impl Evaluator<'_> {
                 joined.push((scope, name, Value::one_of(values)));
             }
         }
-        self.spend(joined.len() * joined.len() / 16);
+        self.spend(
+            joined.len() * joined.len() / 16
+                + joined
+                    .iter()
+                    .map(|(.., value)| value.options().len() / 2)
+                    .sum::<usize>(),
+        );
         for (scope, name, value) in joined {
             self.bind(scope, name, value);
         }

@@ -12,6 +12,7 @@ use crate::scan::syntax::{ClassDef, Def, Name};
 use crate::scan::tree::FileId;
 
 const MAX_ALTERNATIVES: usize = 64;
+const MAX_VAGUE_ALTERNATIVES: usize = 6;
 pub const MAX_ITEMS: usize = 4096;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -109,15 +110,27 @@ impl Value {
     }
 
     pub fn one_of(values: impl IntoIterator<Item = Value>) -> Value {
-        let mut all: Vec<Value> = Vec::new();
+        let mut values = values.into_iter().peekable();
+        let first = values.next().unwrap_or_default();
+        while values.next_if(|value| value.same(&first)).is_some() {}
+        if values.peek().is_none() {
+            return first;
+        }
+        let mut all = first.options().to_vec();
         for value in values {
             for option in value.options() {
-                let option = if all.len() < MAX_ALTERNATIVES {
+                let room = if option.is_vague() {
+                    MAX_VAGUE_ALTERNATIVES
+                } else {
+                    MAX_ALTERNATIVES
+                };
+                let is_new = |option: &Value| !all.iter().any(|known| known.same(option));
+                let option = if all.len() < room || !is_new(option) {
                     option
                 } else {
                     &Value::Unknown
                 };
-                if !all.iter().any(|known| known.same(option)) {
+                if is_new(option) {
                     all.push(option.clone());
                 }
             }
@@ -127,6 +140,31 @@ impl Value {
         } else {
             all.pop().unwrap_or_default()
         }
+    }
+
+    /// Little more than unknown, and not worth keeping apart from many others.
+    fn is_vague(&self) -> bool {
+        match self {
+            Value::Object(object) => object.framework.is_none() && object.class.is_none(),
+            Value::Symbol(Some(owner), _) => owner.framework.is_none(),
+            _ => matches!(self, Value::Keyed(_) | Value::Rough(_) | Value::Symbol(..)),
+        }
+    }
+
+    /// The one thing that it is, leaving `None` aside. What one line makes under one name, as with a choice
+    /// of clients, counts as one.
+    pub fn only(&self) -> Option<&Value> {
+        let mut options = self.options().iter().filter(|option| !option.is_none());
+        let first = options.next()?;
+        let is_alike = |other: &Value| {
+            let name = first.get("name").zip(other.get("name"));
+            first
+                .as_object()
+                .zip(other.as_object())
+                .is_some_and(|(a, b)| a.at == b.at)
+                && name.is_some_and(|(a, b)| a.same(&b))
+        };
+        options.all(is_alike).then_some(first)
     }
 
     /// Each thing that it may be.
@@ -168,7 +206,8 @@ impl Value {
                 .collect(),
             other => vec![other.clone()],
         };
-        self.options()
+        self.only()
+            .map_or(self.options(), std::slice::from_ref)
             .iter()
             .filter(|option| !option.is_none())
             .map(of)
@@ -181,13 +220,12 @@ impl Value {
         match self {
             Value::List(list) => {
                 !list.inexact.get()
-                    && !list
-                        .items
-                        .borrow()
-                        .iter()
-                        .any(|item| matches!(item, Value::OneOf(_)))
+                    && !list.items.borrow().iter().any(|item| {
+                        !item.is_none()
+                            && (item.only().is_none() || item.options().iter().any(Value::is_none))
+                    })
             }
-            Value::OneOf(options) => options.iter().filter(|option| !option.is_none()).count() < 2,
+            Value::OneOf(_) => self.only().is_some_and(Value::is_exact),
             _ => true,
         }
     }
@@ -302,6 +340,7 @@ impl Value {
                 a == b && x.as_ref().map(|x| x.id) == y.as_ref().map(|y| y.id)
             }
             (Value::List(a), Value::List(b)) => Rc::ptr_eq(a, b),
+            (Value::OneOf(a), Value::OneOf(b)) => Rc::ptr_eq(a, b),
             (Value::Dict(a), Value::Dict(b)) => Rc::ptr_eq(a, b),
             (Value::Function(a), Value::Function(b)) => {
                 Arc::ptr_eq(&a.def, &b.def) && Rc::ptr_eq(&a.scope, &b.scope)

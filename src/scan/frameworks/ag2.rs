@@ -9,6 +9,7 @@ use crate::scan::eval::{Object, Value};
 use crate::scan::limits::CLASSIC;
 use crate::scan::{Agent, AgentKind, HandoffKind, Pattern, Pick, Route};
 
+const MAX_CALLS_BACK: usize = 2000;
 /// Stands for "back to the user" until the team says who that is.
 pub const USER: &str = "\0user";
 
@@ -321,20 +322,23 @@ impl Reader<'_> {
         draft
     }
 
-    /// The agents on the graph's hub that have this tool.
+    /// The agents that have this tool, among those registered by the code that builds the graph.
     fn offering(&mut self, draft: &mut Draft, tool: &Value, graph: &Object) -> Vec<String> {
-        let hub = graph.arg(0, &["initial_speaker"]).and_then(|id| {
-            if let Value::Symbol(owner, _) = id {
-                owner
-            } else {
-                None
-            }
+        let made = &self.ev.objects[..self
+            .ev
+            .objects
+            .partition_point(|object| object.id < graph.id)];
+        let nearby = made.iter().rev().take(MAX_CALLS_BACK).filter(|call| {
+            call.word() == "register"
+                && call.origin == graph.origin
+                && call.at.file == graph.at.file
         });
-        let registered = hub
+        let registered: Vec<_> = nearby.cloned().map(Value::Object).collect();
+        let members: Vec<_> = registered
             .iter()
-            .flat_map(|client| client.root().chain())
-            .map(Value::Object);
-        let members: Vec<_> = registered.filter_map(|call| self.member(&call)).collect();
+            .rev()
+            .filter_map(|call| self.member(call))
+            .collect();
         let offering = members.iter().filter(|member| {
             member
                 .agent

@@ -146,7 +146,8 @@ impl Reader<'_> {
     /// Seats an agent object, and gives its name.
     pub(super) fn seat(&mut self, draft: &mut Draft, value: &Value, at: At) -> Option<String> {
         let known: Vec<_> = value
-            .options()
+            .only()
+            .map_or(value.options(), std::slice::from_ref)
             .iter()
             .filter(|option| !option.is_none())
             .collect();
@@ -205,6 +206,8 @@ impl Reader<'_> {
     /// A node that wraps an agent object is that agent, under the node's name.
     pub(super) fn absorb(&mut self, draft: &mut Draft, node: &mut Agent, member: &Member) {
         self.seated.insert(member.object.id);
+        self.absorbed
+            .insert((member.object.at, self.runtime_name(&member.object)));
         let Agent {
             kind,
             model,
@@ -275,6 +278,14 @@ impl Reader<'_> {
     }
 
     fn end_of_link(&mut self, draft: &mut Draft, end: &Value, at: At) -> Option<String> {
+        if let (Value::Dict(_), Some(Value::Str(name))) = (end, end.get("name")) {
+            draft.add(Agent {
+                name: name.to_string(),
+                site: self.site(at),
+                ..Agent::default()
+            });
+            return Some(name.to_string());
+        }
         let name = match end.as_str() {
             None => return self.seat(draft, end, at),
             Some(END) => return None,

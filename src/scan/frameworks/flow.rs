@@ -15,6 +15,8 @@ struct Step {
     triggers: Vec<Rc<Object>>,
     /// For a router, the labels that it may return.
     labels: Option<Vec<Name>>,
+    /// It may return other labels too.
+    is_open: bool,
 }
 
 impl Reader<'_> {
@@ -67,11 +69,33 @@ impl Reader<'_> {
                 self.setting(&limit, class.at()),
             );
         }
-        let steps: Vec<Step> = class
+        let mut steps: Vec<Step> = class
             .methods()
             .into_iter()
             .filter_map(|method| self.step(&mut draft, method, &instance))
             .collect();
+        // A label that is no step's name can only come from a router. If just one is open, it is that one's.
+        let is_known = |label: &Name| {
+            draft.has(label)
+                || steps
+                    .iter()
+                    .flat_map(|step| &step.labels)
+                    .any(|labels| labels.contains(label))
+        };
+        let unclaimed: Vec<Name> = steps
+            .iter()
+            .flat_map(|step| &step.triggers)
+            .flat_map(heard)
+            .flatten()
+            .filter(|label| !is_known(label))
+            .collect();
+        if let [router] = &mut steps
+            .iter_mut()
+            .filter(|step| step.is_open)
+            .collect::<Vec<_>>()[..]
+        {
+            router.labels.get_or_insert_default().extend(unclaimed);
+        }
         for step in &steps {
             for trigger in &step.triggers {
                 let to = vec![step.method.def.name.to_string()];
@@ -113,12 +137,14 @@ impl Reader<'_> {
         let emitted = method
             .decorator("human_feedback")
             .and_then(|mark| mark.get("emit"));
+        let mut is_open = false;
         let labels = emitted
             .or_else(|| method.decorator("router").map(|_| probe.returns))
             .map(|returns| {
                 let annotated = literals(&self.ev.return_annotation(&method));
                 let (mut labels, others) = texts(&returns);
-                if others && annotated.is_empty() {
+                is_open = others && annotated.is_empty();
+                if is_open {
                     draft.team.doubt(
                         self.site(method.at()),
                         "this router's label is only known at run time",
@@ -131,6 +157,7 @@ impl Reader<'_> {
             method,
             triggers,
             labels,
+            is_open,
         })
     }
 

@@ -90,25 +90,24 @@ impl Reader<'_> {
             ..Agent::default()
         });
         for worker in self.positions(&mut draft, object.arg(0, &["agents"]), object.at) {
-            let name = match worker
-                .as_object()
-                .filter(|team| self.agent_object(&worker).is_none() && team.word() == "compile")
-            {
-                Some(team) => team
-                    .named("name")
-                    .as_ref()
-                    .and_then(Value::as_str)
-                    .map(|name| {
-                        draft.add(Agent {
-                            name: name.to_owned(),
-                            site: self.site(team.at),
-                            runs: Some(self.site(team.root().at)),
-                            ..Agent::default()
-                        });
-                        name.to_owned()
-                    }),
-                None => self.seat(&mut draft, &worker, object.at),
-            };
+            let mut calls = std::iter::successors(worker.as_object(), |call| call.owner.as_ref());
+            let name =
+                match calls.find(|call| call.word() == "compile" && call.named("name").is_some()) {
+                    Some(team) => team
+                        .named("name")
+                        .as_ref()
+                        .and_then(Value::as_str)
+                        .map(|name| {
+                            draft.add(Agent {
+                                name: name.to_owned(),
+                                site: self.site(team.at),
+                                runs: Some(self.site(team.root().at)),
+                                ..Agent::default()
+                            });
+                            name.to_owned()
+                        }),
+                    None => self.seat(&mut draft, &worker, object.at),
+                };
             draft.team.routes.extend(name.map(|name| {
                 Route::between(&lead, &name, HandoffKind::Selection, self.site(object.at))
             }));
@@ -229,6 +228,8 @@ impl Reader<'_> {
         };
         let pairs = match (nodes, action) {
             (Value::Dict(_), _) => nodes.entries(),
+            (Value::Function(_), _) => vec![unnamed(nodes.clone())],
+            (Value::Object(node), _) if node.is_instance() => vec![unnamed(nodes.clone())],
             (_, Some(action)) => vec![(nodes.clone(), action)],
             (Value::Str(_), None) => vec![(nodes.clone(), Value::Unknown)],
             (_, None) => nodes.positions().into_iter().map(unnamed).collect(),
@@ -382,7 +383,10 @@ impl Reader<'_> {
         for agent in probe
             .calls
             .iter()
-            .filter_map(|call| self.agent_run_by(call))
+            .filter_map(|call| {
+                self.agent_run_by(call)
+                    .or_else(|| self.agent_framework(call).map(|_| call.clone()))
+            })
             .collect::<Vec<_>>()
         {
             if let Some(member) = self

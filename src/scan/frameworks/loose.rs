@@ -15,7 +15,11 @@ impl Reader<'_> {
         let unseated: Vec<_> = objects
             .iter()
             .filter(|object| {
-                !self.seated.contains(&object.id) && self.agent_framework(object).is_some()
+                !self.seated.contains(&object.id)
+                    && self.agent_framework(object).is_some()
+                    && !self
+                        .absorbed
+                        .contains(&(object.at, self.runtime_name(object)))
             })
             .collect();
         let members: Vec<_> = unseated

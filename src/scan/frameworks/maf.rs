@@ -83,6 +83,13 @@ impl Reader<'_> {
         for call in &calls {
             self.maf_edge(&mut flow, call, builder);
         }
+        let aggregator = calls
+            .iter()
+            .find(|call| call.word() == "with_aggregator")
+            .and_then(|call| call.arg(0, &["aggregator"]));
+        let aggregator = aggregator
+            .filter(|given| given.as_object().is_some())
+            .and_then(|given| self.executor(&mut flow, &given, builder.at));
         let mut draft = flow.draft;
         let (all, site): (Vec<String>, _) = (
             names.iter().flatten().cloned().collect(),
@@ -90,7 +97,15 @@ impl Reader<'_> {
         );
         match (builder.word(), draft.team.lead.clone()) {
             ("SequentialBuilder", _) => draft.chain(&names, false),
-            ("ConcurrentBuilder", _) => draft.team.routes.push(Route::entry(all, site)),
+            ("ConcurrentBuilder", _) => {
+                draft
+                    .team
+                    .routes
+                    .push(Route::entry(all.clone(), site.clone()));
+                draft.team.routes.extend(
+                    aggregator.map(|last| Route::new(all, vec![last], HandoffKind::Join, site)),
+                );
+            }
             ("HandoffBuilder", _) if !calls.iter().any(|call| call.word() == "add_handoff") => {
                 let mesh = all.iter().map(|from| {
                     Route::new(

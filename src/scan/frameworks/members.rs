@@ -92,6 +92,7 @@ impl Reader<'_> {
                 (is_class && matches!(word, "Agent" | "RealtimeAgent" | "SandboxAgent"))
                     || object.path.ends_with("Agent.create")
             }
+            Some(Framework::Swarm) if word == "create_triage_agent" => true,
             Some(Framework::Swarm | Framework::CrewAi) => is_class && word == "Agent",
             Some(Framework::Adk | Framework::Ag2) => is_class,
             Some(Framework::AutoGen) => {
@@ -140,7 +141,7 @@ impl Reader<'_> {
 
     /// The agent that a value stands for, through calls such as `.with_config()` and a name's `.name`.
     pub(super) fn agent_object(&self, value: &Value) -> Option<Rc<Object>> {
-        let mut object = match value {
+        let mut object = match value.only()? {
             Value::Object(object) => object,
             Value::Symbol(Some(owner), member)
                 if matches!(&**member, "agent_id" | "name" | "id") =>
@@ -189,7 +190,6 @@ impl Reader<'_> {
         let variable = object
             .label
             .get()
-            .or(object.origin.as_ref())
             .filter(|_| unnamed)
             .map(|name| name.to_string());
         let agent = Agent {
@@ -224,6 +224,7 @@ impl Reader<'_> {
             Framework::Adk => self.adk_member(&mut member),
             Framework::Ag2 => self.ag2_member(&mut member),
             Framework::LangChain => self.langchain_member(&mut member),
+            Framework::Swarm => member.links.extend(triage_links(object)),
             _ => {}
         }
         member
@@ -341,4 +342,18 @@ pub fn model_of(object: &Rc<Object>) -> Option<String> {
         }
     }
     None
+}
+
+/// Swarm's early `create_triage_agent`.
+fn triage_links(triage: &Rc<Object>) -> Vec<Link> {
+    let mut links = Vec::new();
+    for (agent, at) in triage.listed("agents") {
+        let back = Link {
+            from: Some(agent.clone()),
+            ..Link::new(Value::Object(triage.clone()), HandoffKind::Transfer, at)
+        };
+        links.push(Link::new(agent, HandoffKind::Transfer, at));
+        links.extend(triage.flag("add_backlinks").then_some(back));
+    }
+    links
 }

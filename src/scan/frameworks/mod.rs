@@ -33,6 +33,8 @@ pub(super) struct Reader<'t> {
     by_name: HashMap<String, Vec<Rc<Object>>>,
     /// Agent objects that some team has taken in.
     seated: HashSet<u64>,
+    /// The lines and names of agent objects that are nodes under another name.
+    absorbed: HashSet<(At, Option<String>)>,
     /// For an object, the calls that were given it as an argument.
     passed_to: HashMap<u64, Vec<Rc<Object>>>,
     /// For a graph, the nodes of its parent to which it jumps.
@@ -49,6 +51,7 @@ pub fn read(tree: &Tree, entries: &[FileId]) -> Scan {
         members: HashMap::new(),
         by_name: HashMap::new(),
         seated: HashSet::new(),
+        absorbed: HashSet::new(),
         passed_to: HashMap::new(),
         escapes: HashMap::new(),
     };

@@ -133,6 +133,12 @@ impl Reader<'_> {
                 member
                     .links
                     .push(Link::new(Value::Object(agent), HandoffKind::Tool, call.at));
+            } else if call.word() == "AgentTool" && call.framework.is_some() {
+                member.links.push(Link::new(
+                    call.arg(0, &["agent"]).unwrap_or_default(),
+                    HandoffKind::Tool,
+                    call.at,
+                ));
             }
         }
         self.read_writes(&probe.calls, &mut member.agent, &mut member.state);

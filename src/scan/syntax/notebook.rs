@@ -64,8 +64,10 @@ impl Notebook {
         let mut continued = false;
         for (code, line) in cell {
             let bare = code.trim_start();
-            let is_magic =
-                bare.starts_with(['%', '!']) && !bare.starts_with("% ") && !bare.starts_with("!=");
+            let is_magic = bare.starts_with("pip install")
+                || bare.starts_with(['%', '!'])
+                    && !bare.starts_with("% ")
+                    && !bare.starts_with("!=");
             if is_magic {
                 self.code += &code[..code.len() - bare.len()];
                 self.code += "pass";
