@@ -1,0 +1,192 @@
+//! Conditions and templates: compiled once, with a list of what each reads.
+
+mod reads;
+mod values;
+
+pub use reads::{Read, Scope, Var, Vocabulary};
+pub use values::{Chain, Fields, Length, footprint, from_json, to_json};
+
+use crate::yaml::{Place, Problem};
+use minijinja::{Environment, Error, ErrorKind, State, UndefinedBehavior, Value};
+use std::sync::LazyLock;
+
+/// The most bytes that one template or expression may give.
+pub const MAX_RENDERED_BYTES: usize = 4 << 20;
+const FUEL: u64 = 1_000_000;
+
+/// Python's string methods, as the filters or tests that do the same.
+const METHODS: [(&str, &str); 9] = [
+    ("lower", "lower"),
+    ("upper", "upper"),
+    ("strip", "trim"),
+    ("split", "split"),
+    ("replace", "replace"),
+    ("title", "title"),
+    ("items", "items"),
+    ("startswith", "startingwith"),
+    ("endswith", "endingwith"),
+];
+
+static STRICT: LazyLock<Environment<'static>> = LazyLock::new(|| environment(UndefinedBehavior::SemiStrict));
+static LENIENT: LazyLock<Environment<'static>> = LazyLock::new(|| environment(UndefinedBehavior::Chainable));
+
+fn environment(undefined: UndefinedBehavior) -> Environment<'static> {
+    let mut environment = Environment::new();
+    environment.set_undefined_behavior(undefined);
+    environment.set_debug(false);
+    environment.set_fuel(Some(FUEL));
+    environment.set_auto_escape_callback(|_| minijinja::AutoEscape::None);
+    environment.set_unknown_method_callback(call_method);
+    environment
+}
+
+fn call_method(state: &mut State, receiver: &Value, method: &str, arguments: &[Value]) -> Result<Value, Error> {
+    let arguments = [std::slice::from_ref(receiver), arguments].concat();
+    match METHODS.iter().find(|(name, _)| *name == method) {
+        Some((_, test)) if test.ends_with("with") => state.perform_test(test, &arguments).map(Value::from),
+        Some((_, filter)) => state.apply_filter(filter, &arguments),
+        None => Err(ErrorKind::UnknownMethod.into()),
+    }
+}
+
+pub struct Expression {
+    pub source: String,
+    pub place: Place,
+    pub reads: Vec<Read>,
+    code: Code,
+}
+
+enum Code {
+    Value {
+        strict: minijinja::Expression<'static, 'static>,
+        lenient: minijinja::Expression<'static, 'static>,
+    },
+    /// A template, by its name in the plan's environments.
+    Text(String),
+}
+
+/// Why an expression has no value.
+pub enum Failure {
+    /// It used something that is unset.
+    Unset,
+    TooLong,
+    Other(String),
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Failure::Unset => formatter.write_str("it uses a value that is unset"),
+            Failure::TooLong => write!(formatter, "it gives over {} MB of text, the limit", MAX_RENDERED_BYTES >> 20),
+            Failure::Other(cause) => formatter.write_str(cause),
+        }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        match error.kind() {
+            ErrorKind::UndefinedError => Failure::Unset,
+            ErrorKind::WriteFailure => Failure::TooLong,
+            ErrorKind::OutOfFuel => Failure::Other(format!("it takes over {FUEL} steps, the limit")),
+            _ => Failure::Other(cause(&error)),
+        }
+    }
+}
+
+fn cause(error: &Error) -> String {
+    error.detail().map_or_else(|| error.kind().to_string(), str::to_owned)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unset {
+    /// Printing or computing with an unset value fails; testing it does not.
+    Fails,
+    /// An unset value is empty and false.
+    IsEmpty,
+}
+
+/// A plan's templates.
+#[derive(Default)]
+pub struct Jinja {
+    /// Strict, then lenient; made on first use.
+    environments: Option<Box<[Environment<'static>; 2]>>,
+    templates: usize,
+    pub params: Value,
+}
+
+impl Jinja {
+    pub fn is_plain(text: &str) -> bool {
+        !["{{", "{%", "{#"].iter().any(|opening| text.contains(opening))
+    }
+
+    /// The expression inside a text that is nothing but one `{{ … }}`.
+    pub fn lone_expression(text: &str) -> Option<&str> {
+        let inner = text.trim().strip_prefix("{{")?.strip_suffix("}}")?;
+        (!inner.contains("}}") && Self::is_plain(inner)).then(|| inner.trim())
+    }
+
+    pub fn expression(source: &str, place: Place, scope: Scope, names: &Vocabulary) -> Result<Expression, Vec<Problem>> {
+        let source = Self::lone_expression(source).unwrap_or(source);
+        let broken = |error: Error| {
+            let problem = Problem::new(place, format!("this is not an expression: {}", cause(&error)));
+            vec![problem.help("write it in Jinja, such as `visit > 1 and 'OK' in last.text`")]
+        };
+        let reads = reads::of_expression(source, place, scope, names).map_err(broken)??;
+        let code = Code::Value {
+            strict: STRICT.compile_expression_owned(source.to_owned()).map_err(broken)?,
+            lenient: LENIENT.compile_expression_owned(source.to_owned()).map_err(broken)?,
+        };
+        Ok(Expression { source: source.to_owned(), place, reads, code })
+    }
+
+    pub fn template(&mut self, source: &str, place: Place, scope: Scope, names: &Vocabulary) -> Result<Expression, Vec<Problem>> {
+        let broken = |error: Error| {
+            let problem = Problem::new(place, format!("this template is broken: {}", cause(&error)));
+            vec![problem.help("texts are Jinja; put literal braces between `{% raw %}` and `{% endraw %}`")]
+        };
+        let reads = reads::of_template(source, place, scope, names).map_err(broken)??;
+        self.templates += 1;
+        let name = self.templates.to_string();
+        let environments = self.environments.get_or_insert_with(|| Box::new([STRICT.clone(), LENIENT.clone()]));
+        for environment in environments.iter_mut() {
+            environment.add_template_owned(name.clone(), source.to_owned()).map_err(broken)?;
+        }
+        Ok(Expression { source: source.to_owned(), place, reads, code: Code::Text(name) })
+    }
+
+    pub fn evaluate(&self, expression: &Expression, variables: &Value, unset: Unset) -> Result<Value, Failure> {
+        let value = match (&expression.code, unset) {
+            (Code::Value { strict, .. }, Unset::Fails) => strict.eval(variables.clone())?,
+            (Code::Value { lenient, .. }, Unset::IsEmpty) => lenient.eval(variables.clone())?,
+            (Code::Text(name), _) => return self.render(name, variables, unset).map(Value::from),
+        };
+        match unset {
+            Unset::Fails if value.is_undefined() => Err(Failure::Unset),
+            _ => Ok(value),
+        }
+    }
+
+    fn render(&self, name: &str, variables: &Value, unset: Unset) -> Result<String, Failure> {
+        let environments = self.environments.as_ref().expect("a template was compiled");
+        let template = environments[usize::from(unset == Unset::IsEmpty)].get_template(name)?;
+        let mut output = Capped(Vec::new());
+        template.render_captured_to(variables.clone(), &mut output)?;
+        String::from_utf8(output.0).map_err(|error| Failure::Other(error.to_string()))
+    }
+}
+
+struct Capped(Vec<u8>);
+
+impl std::io::Write for Capped {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        if self.0.len() + bytes.len() > MAX_RENDERED_BYTES {
+            return Err(std::io::ErrorKind::FileTooLarge.into());
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}

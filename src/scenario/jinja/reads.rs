@@ -1,0 +1,380 @@
+//! Finds what an expression reads, and rejects the names that do not exist.
+
+use super::{LENIENT, METHODS};
+use crate::scenario::plan::{AgentId, KeyId, Space, ToolId};
+use crate::yaml::{Place, Problem};
+use indexmap::{IndexMap, IndexSet};
+use minijinja::machinery::ast::{BinOpKind, CallArg, Expr, Stmt};
+use minijinja::machinery::{parse, parse_expr};
+use minijinja::{Error, ErrorKind};
+
+/// Where an expression stands, which decides what it may read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// A number or a request: fixed before the run.
+    Params,
+    /// A prompt, a rule or a tool.
+    Turn,
+    Set,
+    /// An edge or `until`.
+    AfterTurn,
+    Expect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Var {
+    Params,
+    Input,
+    Request,
+    Task,
+    Agent,
+    Visit,
+    Nth,
+    LastFrom,
+    LastText,
+    Messages,
+    /// Only the length of `messages`.
+    MessageCount,
+    ResultText,
+    ResultFailed,
+    Reply,
+    Key(KeyId),
+    Handoff,
+    Done,
+    Turns(AgentId),
+    Uses(ToolId),
+    Speakers,
+    ModelCalls,
+    Tokens,
+    Cost,
+    Seconds,
+    Outcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Read {
+    pub var: Var,
+    /// If it is only ever compared with constant numbers: the largest of them.
+    pub compared_up_to: Option<f64>,
+}
+
+/// The names in a scenario.
+#[derive(Default)]
+pub struct Vocabulary {
+    pub params: IndexSet<String>,
+    pub artifacts: IndexMap<String, KeyId>,
+    pub context: IndexMap<String, KeyId>,
+    pub agents: IndexMap<String, AgentId>,
+    pub tools: IndexMap<String, ToolId>,
+}
+
+impl Vocabulary {
+    pub fn keys(&self, space: Space) -> &IndexMap<String, KeyId> {
+        match space {
+            Space::Artifacts => &self.artifacts,
+            Space::Context => &self.context,
+        }
+    }
+
+    /// The fields of a variable that has some, each with what reading it means.
+    fn fields(&self, root: &str) -> Option<Box<dyn Iterator<Item = (&str, Var)> + '_>> {
+        fn each<T: Copy>(names: &IndexMap<String, T>, var: fn(T) -> Var) -> Box<dyn Iterator<Item = (&str, Var)> + '_> {
+            Box::new(names.iter().map(move |(name, &id)| (name.as_str(), var(id))))
+        }
+        Some(match root {
+            "params" => Box::new(self.params.iter().map(|name| (name.as_str(), Var::Params))),
+            "last" => Box::new([("from", Var::LastFrom), ("text", Var::LastText)].into_iter()),
+            "result" => Box::new([("text", Var::ResultText), ("failed", Var::ResultFailed)].into_iter()),
+            "artifacts" => each(&self.artifacts, Var::Key),
+            "context" => each(&self.context, Var::Key),
+            "turns" => each(&self.agents, Var::Turns),
+            "uses" => each(&self.tools, Var::Uses),
+            _ => return None,
+        })
+    }
+}
+
+const EVERYWHERE: &[Scope] = &[Scope::Params, Scope::Turn, Scope::Set, Scope::AfterTurn, Scope::Expect];
+const IN_A_RUN: &[Scope] = &[Scope::Turn, Scope::Set, Scope::AfterTurn, Scope::Expect];
+const OF_A_TURN: &[Scope] = &[Scope::Turn, Scope::Set, Scope::AfterTurn];
+const OF_THE_RUN: &[Scope] = &[Scope::AfterTurn, Scope::Expect];
+
+/// Each variable, where it may be read, and its meaning unless it has fields.
+const ROOTS: [(&str, &[Scope], Option<Var>); 23] = [
+    ("params", EVERYWHERE, None),
+    ("input", IN_A_RUN, Some(Var::Input)),
+    ("request", IN_A_RUN, Some(Var::Request)),
+    ("last", IN_A_RUN, None),
+    ("messages", IN_A_RUN, Some(Var::Messages)),
+    ("artifacts", IN_A_RUN, None),
+    ("context", IN_A_RUN, None),
+    ("task", OF_A_TURN, Some(Var::Task)),
+    ("agent", OF_A_TURN, Some(Var::Agent)),
+    ("visit", OF_A_TURN, Some(Var::Visit)),
+    ("nth", OF_A_TURN, Some(Var::Nth)),
+    ("result", OF_A_TURN, None),
+    ("reply", &[Scope::Set], Some(Var::Reply)),
+    ("handoff", &[Scope::AfterTurn], Some(Var::Handoff)),
+    ("done", &[Scope::AfterTurn], Some(Var::Done)),
+    ("turns", OF_THE_RUN, None),
+    ("uses", OF_THE_RUN, None),
+    ("speakers", OF_THE_RUN, Some(Var::Speakers)),
+    ("model_calls", OF_THE_RUN, Some(Var::ModelCalls)),
+    ("tokens", OF_THE_RUN, Some(Var::Tokens)),
+    ("cost", OF_THE_RUN, Some(Var::Cost)),
+    ("seconds", OF_THE_RUN, Some(Var::Seconds)),
+    ("outcome", &[Scope::Expect], Some(Var::Outcome)),
+];
+
+const BUILT_IN: [&str; 4] = ["range", "dict", "namespace", "loop"];
+const MESSAGE_FIELDS: [&str; 3] = ["from", "kind", "text"];
+
+impl Scope {
+    fn phrase(self) -> &'static str {
+        match self {
+            Scope::Params => "numbers and requests",
+            Scope::Turn => "prompts, rules and tools",
+            Scope::Set => "`set`",
+            Scope::AfterTurn => "edges, `until`",
+            Scope::Expect => "`expect`",
+        }
+    }
+}
+
+type Found = Result<Vec<Read>, Vec<Problem>>;
+
+pub fn of_expression(source: &str, place: Place, scope: Scope, names: &Vocabulary) -> Result<Found, Error> {
+    let mut finder = Finder::new(place, scope, names);
+    finder.expression(&parse_expr(source)?, None);
+    Ok(finder.finish())
+}
+
+pub fn of_template(source: &str, place: Place, scope: Scope, names: &Vocabulary) -> Result<Found, Error> {
+    let mut finder = Finder::new(place, scope, names);
+    finder.statement(&parse(source, "text", Default::default())?);
+    Ok(finder.finish())
+}
+
+struct Finder<'a> {
+    place: Place,
+    scope: Scope,
+    names: &'a Vocabulary,
+    locals: Vec<String>,
+    reads: IndexMap<Var, Option<f64>>,
+    problems: Vec<Problem>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(place: Place, scope: Scope, names: &'a Vocabulary) -> Self {
+        Finder { place, scope, names, locals: Vec::new(), reads: IndexMap::new(), problems: Vec::new() }
+    }
+
+    fn finish(mut self) -> Found {
+        if self.reads.contains_key(&Var::Messages) {
+            self.reads.shift_remove(&Var::MessageCount);
+        }
+        let reads = self.reads.into_iter().map(|(var, compared_up_to)| Read { var, compared_up_to });
+        if self.problems.is_empty() { Ok(reads.collect()) } else { Err(self.problems) }
+    }
+
+    fn problem(&self, message: String) -> Problem {
+        Problem::new(self.place, message)
+    }
+
+    fn statements(&mut self, body: &[Stmt]) {
+        body.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        match statement {
+            Stmt::Template(template) => self.statements(&template.children),
+            Stmt::EmitRaw(_) => {}
+            Stmt::EmitExpr(emit) => self.expression(&emit.expr, None),
+            Stmt::IfCond(branch) => {
+                self.expression(&branch.expr, None);
+                self.statements(&branch.true_body);
+                self.statements(&branch.false_body);
+            }
+            Stmt::ForLoop(each) => {
+                self.expression(&each.iter, None);
+                let outer = self.locals.len();
+                self.assign(&each.target);
+                self.all(&each.filter_expr);
+                self.statements(&each.body);
+                self.locals.truncate(outer);
+                self.statements(&each.else_body);
+            }
+            Stmt::Set(set) => {
+                self.expression(&set.expr, None);
+                self.assign(&set.target);
+            }
+            _ => {
+                let problem = self.problem("this template uses a block that scenarios do not have".into());
+                self.problems.push(problem.help("the blocks are `if`, `for`, `set NAME = …` and `raw`"));
+            }
+        }
+    }
+
+    fn assign(&mut self, target: &Expr) {
+        match target {
+            Expr::Var(var) => self.locals.push(var.id.to_owned()),
+            Expr::List(list) => list.items.iter().for_each(|item| self.assign(item)),
+            Expr::Tuple(tuple) => tuple.items.iter().for_each(|item| self.assign(item)),
+            _ => {}
+        }
+    }
+
+    fn all<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expr<'e>>) {
+        expressions.into_iter().for_each(|expression| self.expression(expression, None));
+    }
+
+    fn arguments(&mut self, arguments: &[CallArg]) {
+        for CallArg::Pos(value) | CallArg::Kwarg(_, value) | CallArg::PosSplat(value) | CallArg::KwargSplat(value) in arguments {
+            self.expression(value, None);
+        }
+    }
+
+    /// `bound` is the constant that the expression's value is compared with.
+    fn expression(&mut self, expression: &Expr, bound: Option<f64>) {
+        match expression {
+            Expr::Const(_) => {}
+            Expr::Var(var) => self.variable(var.id, None, bound),
+            Expr::GetAttr(get) => self.field(&get.expr, get.name, bound),
+            Expr::GetItem(get) => match get.subscript_expr.as_const().as_ref().and_then(|key| key.as_str()) {
+                Some(name) => self.field(&get.expr, name, bound),
+                None => self.all([&get.expr, &get.subscript_expr]),
+            },
+            Expr::BinOp(operation) => {
+                use BinOpKind::*;
+                let compares = matches!(operation.op, Eq | Ne | Lt | Lte | Gt | Gte | In);
+                self.expression(&operation.left, largest_number(&operation.right).filter(|_| compares));
+                self.expression(&operation.right, largest_number(&operation.left).filter(|_| compares));
+            }
+            Expr::Compare(chain) => self.all([&chain.expr].into_iter().chain(chain.ops.iter().map(|op| &op.expr))),
+            Expr::UnaryOp(operation) => self.expression(&operation.expr, None),
+            Expr::Slice(slice) => {
+                self.expression(&slice.expr, None);
+                self.all([&slice.start, &slice.stop, &slice.step].into_iter().flatten());
+            }
+            Expr::IfExpr(choice) => self.all([&choice.test_expr, &choice.true_expr].into_iter().chain(&choice.false_expr)),
+            Expr::Filter(filter) => {
+                let missing = LENIENT.empty_state().apply_filter(filter.name, &[]).err();
+                self.known("filter", filter.name, missing, ErrorKind::UnknownFilter);
+                match &filter.expr {
+                    Some(Expr::Var(var)) if var.id == "messages" && matches!(filter.name, "length" | "count") => {
+                        if self.root(var.id).is_some() {
+                            self.read(Var::MessageCount, bound);
+                        }
+                    }
+                    input => self.all(input),
+                }
+                self.arguments(&filter.args);
+            }
+            Expr::Test(test) => {
+                let missing = LENIENT.empty_state().perform_test(test.name, &[]).err();
+                self.known("test", test.name, missing, ErrorKind::UnknownTest);
+                self.expression(&test.expr, None);
+                self.arguments(&test.args);
+            }
+            Expr::Call(call) => {
+                match &call.expr {
+                    Expr::GetAttr(method) => self.method(&method.expr, method.name),
+                    function => self.expression(function, None),
+                }
+                self.arguments(&call.args);
+            }
+            Expr::List(list) => self.all(&list.items),
+            Expr::Tuple(tuple) => self.all(&tuple.items),
+            Expr::Map(map) => self.all(map.keys.iter().chain(&map.values)),
+        }
+    }
+
+    fn known(&mut self, what: &str, name: &str, error: Option<Error>, unknown: ErrorKind) {
+        if error.is_some_and(|error| error.kind() == unknown) {
+            let problem = self.problem(format!("unknown {what} `{name}`"));
+            self.problems.push(problem.help(format!("use one of Jinja's built-in {what}s")));
+        }
+    }
+
+    fn method(&mut self, receiver: &Expr, name: &str) {
+        if !METHODS.iter().any(|(method, _)| *method == name) {
+            let problem = self.problem(format!("unknown method `{name}`"));
+            self.problems.push(problem.suggest(name, METHODS.map(|(method, _)| method)));
+        }
+        self.expression(receiver, None);
+    }
+
+    fn field(&mut self, owner: &Expr, name: &str, bound: Option<f64>) {
+        match owner {
+            Expr::Var(var) => return self.variable(var.id, Some(name), bound),
+            Expr::GetItem(item) if matches!(&item.expr, Expr::Var(var) if var.id == "messages") && !MESSAGE_FIELDS.contains(&name) => {
+                let problem = self.problem(format!("a message has no `{name}`"));
+                self.problems.push(problem.suggest(name, MESSAGE_FIELDS));
+            }
+            _ => {}
+        }
+        self.expression(owner, None);
+    }
+
+    /// The meaning of a variable that exists here and is not a local one.
+    fn root(&mut self, name: &str) -> Option<Option<Var>> {
+        if BUILT_IN.contains(&name) || self.locals.iter().any(|local| local == name) {
+            return None;
+        }
+        let problem = match ROOTS.iter().find(|(root, ..)| *root == name) {
+            Some((_, scopes, var)) if scopes.contains(&self.scope) => return Some(*var),
+            Some((_, scopes, _)) => {
+                let places: Vec<_> = scopes.iter().map(|scope| scope.phrase()).collect();
+                self.problem(format!("`{name}` cannot be read here")).help(format!("it is known in: {}", places.join(", ")))
+            }
+            None => self.unknown_variable(name),
+        };
+        self.problems.push(problem);
+        None
+    }
+
+    fn unknown_variable(&self, name: &str) -> Problem {
+        let problem = self.problem(format!("unknown variable `{name}`"));
+        let holds = |root: &&str| self.names.fields(root).is_some_and(|mut fields| fields.any(|(field, _)| field == name));
+        match ["params", "artifacts", "context"].into_iter().find(holds) {
+            Some(root) => problem.help(format!("did you mean `{root}.{name}`?")),
+            None => {
+                let here = ROOTS.iter().filter(|(_, scopes, _)| scopes.contains(&self.scope));
+                problem.suggest(name, here.map(|(root, ..)| *root))
+            }
+        }
+    }
+
+    fn variable(&mut self, root: &str, field: Option<&str>, bound: Option<f64>) {
+        let Some(plain) = self.root(root) else { return };
+        let names = self.names;
+        let fields = || names.fields(root).into_iter().flatten();
+        match (plain, field) {
+            (Some(var), None) => self.read(var, bound),
+            (None, None) => fields().for_each(|(_, var)| self.read(var, None)),
+            (_, Some(field)) => match fields().find(|(name, _)| *name == field) {
+                Some((_, var)) => self.read(var, bound),
+                None => {
+                    let problem = self.problem(format!("unknown variable `{root}.{field}`"));
+                    self.problems.push(match (plain, fields().next()) {
+                        (Some(_), _) => problem.help(format!("`{root}` has no fields")),
+                        (None, Some(_)) => problem.suggest(field, fields().map(|(name, _)| name)),
+                        (None, None) => problem.help(format!("declare it under `{}`", root.replace("uses", "tools"))),
+                    });
+                }
+            },
+        }
+    }
+
+    fn read(&mut self, var: Var, bound: Option<f64>) {
+        let known = self.reads.entry(var).or_insert(bound);
+        *known = known.zip(bound).map(|(a, b)| a.max(b));
+    }
+}
+
+/// A constant number, or the largest in a constant list of them.
+fn largest_number(expression: &Expr) -> Option<f64> {
+    let items = super::Chain::items(&expression.as_const()?);
+    let numbers = items.into_iter().map(|item| f64::try_from(item).ok());
+    numbers.reduce(|a, b| Some(a?.max(b?)))?
+}

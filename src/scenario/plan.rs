@@ -1,0 +1,502 @@
+//! A checked scenario: names are numbers, expressions are compiled, and constants are folded.
+
+use super::file::{McpFile, Merge, RemoteFile, Tokenizer};
+use super::jinja::{Expression, Jinja};
+use super::quantity::Quantity;
+use super::setup::Setup;
+use crate::mapping::Mapping;
+use crate::mapping::construct::{Orchestrator, Role};
+use crate::mapping::rules::{FanIn, Rules};
+use crate::yaml::{Document, Place};
+use minijinja::Value;
+use std::ops::Index;
+
+macro_rules! ids {
+    ($($id:ident => $field:ident: $item:ty,)*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$id> for Plan {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+    )*};
+}
+
+ids! {
+    AgentId => agents: Agent,
+    TeamId => teams: Team,
+    ToolId => tools: Tool,
+    ModelId => models: Model,
+    KeyId => keys: Key,
+    TopicId => topics: Topic,
+    LockId => locks: String,
+    SiteId => sites: Site,
+    RuleSetId => rule_sets: RuleSet,
+}
+
+impl AgentId {
+    /// The scenario itself, as the outermost team. Requests come from it.
+    pub const ROOT: AgentId = AgentId(0);
+}
+
+pub struct Plan {
+    pub name: String,
+    pub description: Option<String>,
+    /// Turns a `Place` into a file, line and column.
+    pub document: Document,
+    /// All that is needed to load this plan again.
+    pub setup: Setup,
+    pub framework: Option<Mapping>,
+    pub requests: Vec<Request>,
+    /// The root, then every agent, team and lead.
+    pub agents: Vec<Agent>,
+    /// The first is the root's.
+    pub teams: Vec<Team>,
+    pub tools: Vec<Tool>,
+    pub models: Vec<Model>,
+    pub keys: Vec<Key>,
+    pub topics: Vec<Topic>,
+    pub locks: Vec<String>,
+    pub sites: Vec<Site>,
+    pub rule_sets: Vec<RuleSet>,
+    pub texts: Vec<String>,
+    pub limits: Limits,
+    pub expectations: Vec<Expectation>,
+    pub jinja: Jinja,
+    pub tokenizer: Tokenizer,
+    /// The number of rules with `once`.
+    pub once_rules: usize,
+    /// Some expression reads the text of a message.
+    pub reads_text: bool,
+    /// Some expression reads `speakers`.
+    pub reads_speakers: bool,
+    /// Why the framework would not build this design at all.
+    pub refusal: Option<(Place, String)>,
+    /// What was stated and has no effect.
+    pub warnings: Vec<String>,
+}
+
+impl Plan {
+    pub fn orchestrator(&self) -> Orchestrator {
+        self.teams[0].orchestrator
+    }
+
+    pub fn agent_ids(&self) -> impl Iterator<Item = AgentId> + use<> {
+        (1..self.agents.len() as u32).map(AgentId)
+    }
+
+    pub fn agent_named(&self, name: &str) -> Option<AgentId> {
+        self.agent_ids().find(|&id| self[id].name == name)
+    }
+
+    pub fn rules(&self, set: RuleSetId, role: Role) -> &Rules {
+        &self[set].0[role as usize]
+    }
+
+    /// Whether `agent` is `outer` or stands anywhere inside it.
+    pub fn is_within(&self, mut agent: AgentId, outer: AgentId) -> bool {
+        while agent != outer && agent != AgentId::ROOT {
+            agent = self[self[agent].member_of].agent;
+        }
+        agent == outer
+    }
+
+    /// `file:line:column`.
+    pub fn position(&self, place: Place) -> String {
+        let location = self.document.locate(place);
+        format!("{}:{}:{}", location.file, location.line, location.column)
+    }
+}
+
+/// A text in the plan or in a run's store, with its size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Text {
+    /// 0 is the empty text; the plan's texts come first, then the store's.
+    pub id: u32,
+    pub tokens: u32,
+}
+
+impl Text {
+    pub const EMPTY: Text = Text { id: 0, tokens: 0 };
+
+    pub fn is_empty(self) -> bool {
+        self == Text::EMPTY
+    }
+}
+
+pub enum Template {
+    Fixed(Text),
+    Varying(Box<Expression>),
+}
+
+impl Default for Template {
+    fn default() -> Self {
+        Template::Fixed(Text::EMPTY)
+    }
+}
+
+pub enum Condition {
+    Fixed(bool),
+    Varying(Box<Expression>),
+}
+
+/// What a `set` writes.
+pub enum Formula {
+    Fixed(Value),
+    Varying(Box<Expression>),
+    List(Vec<Formula>),
+    Map(Vec<(String, Formula)>),
+}
+
+/// One place at which luck is drawn. Its hash comes from names, so two designs meet the same luck.
+pub struct Site {
+    pub hash: u64,
+    pub place: Place,
+}
+
+pub struct Drawn {
+    pub site: SiteId,
+    pub quantity: Quantity,
+}
+
+pub struct Odds {
+    pub site: SiteId,
+    /// They add up to 1. For a yes-or-no question, yes comes first.
+    pub weights: Vec<f64>,
+    /// If not, the weights are even.
+    pub known: bool,
+}
+
+pub struct Request {
+    pub text: Text,
+    pub untrusted: bool,
+    pub start: Vec<AgentId>,
+    /// As written; an agent may stand in a nested team.
+    pub needs: Vec<AgentId>,
+    /// The numbers of framework limits that this request sets.
+    pub limits: Vec<(String, Option<u64>)>,
+}
+
+/// What a message or a value carries along: one bit for each hazard, and one for each agent that another `reads`.
+pub type Marks = u64;
+pub const UNTRUSTED: Marks = 1;
+pub const ORPHAN_CALL: Marks = 2;
+
+#[derive(Default)]
+pub struct Agent {
+    pub name: String,
+    pub name_tokens: u32,
+    pub place: Place,
+    pub member_of: TeamId,
+    /// The team that this agent is.
+    pub team: Option<TeamId>,
+    pub is_lead: bool,
+    /// The next in its team's declared order.
+    pub successor: Option<AgentId>,
+    pub rules: RuleSetId,
+    /// `None` for a code step or a team.
+    pub model: Option<ModelId>,
+    pub latency: Option<Drawn>,
+    pub prompt: Template,
+    pub prompt_tokens: Option<Drawn>,
+    pub task: Template,
+    pub plain_reply: Text,
+    pub policy: Vec<Rule>,
+    pub tools: Vec<ToolId>,
+    /// The tokens of those tools' names and descriptions.
+    pub tool_tokens: u32,
+    /// The agents that it is offered as tools.
+    pub helpers: Vec<AgentId>,
+    pub helper_tokens: u32,
+    pub handoffs: Vec<AgentId>,
+    /// Decides a race between two of its handoffs.
+    pub race: SiteId,
+    pub view: Option<View>,
+    /// Its output's marks: its own bit and those of the teams around it.
+    pub marks: Marks,
+    pub reads: Vec<Reads>,
+    pub budget: Option<Budget>,
+    pub approval: Option<Approval>,
+    /// The queue topic of a handoff to it.
+    pub topic: TopicId,
+    pub waits_for: Vec<KeyId>,
+    /// The edges from it, as positions in its team's graph.
+    pub edges: Vec<u32>,
+    pub remote: Option<RemoteFile>,
+    /// A real endpoint answers in place of its policy.
+    pub live: bool,
+}
+
+impl Agent {
+    /// A lead that nothing scripts routes ideally.
+    pub fn routes_ideally(&self) -> bool {
+        self.policy.is_empty() && !self.live
+    }
+}
+
+pub struct Reads {
+    pub agent: AgentId,
+    pub mark: Marks,
+    pub place: Place,
+}
+
+pub enum View {
+    Task,
+    Projection(Projection),
+}
+
+#[derive(Default)]
+pub struct Projection {
+    pub from: Option<Vec<AgentId>>,
+    pub last: Option<u32>,
+    pub hides_tools: bool,
+    pub keys: Option<Vec<KeyId>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Bound {
+    pub max: f64,
+    /// `None` for a default.
+    pub place: Option<Place>,
+}
+
+#[derive(Default)]
+pub struct Budget {
+    pub calls: Option<Bound>,
+    pub tokens: Option<Bound>,
+    pub cost: Option<Bound>,
+}
+
+#[derive(Default)]
+pub struct Limits {
+    pub turns: Option<Bound>,
+    pub calls_per_turn: Option<Bound>,
+    pub time_ms: Option<Bound>,
+    pub budget: Budget,
+    /// The model calls, or code steps, after which a run counts as endless.
+    pub guard: u64,
+}
+
+pub struct Approval {
+    /// `None` asks a person.
+    pub grants: Option<Odds>,
+    pub latency: Option<Drawn>,
+    pub place: Place,
+}
+
+pub struct Rule {
+    pub place: Place,
+    pub when: Condition,
+    pub chance: Option<Odds>,
+    /// Its number among the rules with `once`.
+    pub once: Option<u32>,
+    pub repeat: bool,
+    pub say: Option<Template>,
+    pub tokens: Option<Drawn>,
+    pub latency: Option<Drawn>,
+    pub calls: Vec<Call>,
+    pub handoffs: Vec<Handoff>,
+    pub sets: Vec<Set>,
+    pub posts: Vec<TopicId>,
+    pub done: bool,
+}
+
+/// What a reply can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    Tool(ToolId),
+    Agent(AgentId),
+    Handoff(AgentId),
+    UnknownTool(Text),
+    UnknownHandoff(Text),
+}
+
+pub struct Call {
+    pub target: Target,
+    pub input: Template,
+    pub place: Place,
+}
+
+pub struct Handoff {
+    /// With `odds`, one of these.
+    pub to: Vec<AgentId>,
+    pub odds: Option<Odds>,
+    pub reason: Template,
+    pub payload: Template,
+    pub place: Place,
+}
+
+pub struct Set {
+    pub key: KeyId,
+    pub value: Formula,
+    /// The value is computed from the key's own.
+    pub reads_key: bool,
+    pub place: Place,
+}
+
+pub struct Team {
+    /// The agent that stands for this team in the team around it.
+    pub agent: AgentId,
+    pub orchestrator: Orchestrator,
+    pub construct: Option<String>,
+    pub rules: RuleSetId,
+    /// The declared order, without helpers.
+    pub order: Vec<AgentId>,
+    pub start: Vec<AgentId>,
+    pub lead: AgentId,
+    pub merger: Merger,
+    /// For each request, the members that are, or hold, an agent that it needs.
+    pub needs: Vec<Vec<AgentId>>,
+    pub until: Option<Condition>,
+    pub graph: Graph,
+    /// Some member is given what its predecessors shared, rather than the log.
+    pub carries: bool,
+}
+
+/// Who merges a router's answers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Merger {
+    /// When there are several.
+    Lead,
+    Always(AgentId),
+    Nobody,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    /// If not, the edges are the declared order.
+    pub stated: bool,
+    pub edges: Vec<Edge>,
+    pub gates: Vec<Gate>,
+}
+
+pub struct Edge {
+    pub place: Place,
+    pub from: Vec<AgentId>,
+    /// Where an edge with several sources waits.
+    pub gate: Option<u32>,
+    pub when: Condition,
+    /// With `odds`, one of these. `None` is `end`.
+    pub to: Vec<Option<Inlet>>,
+    pub odds: Option<Odds>,
+}
+
+/// The end of an edge at its target.
+pub struct Inlet {
+    pub agent: AgentId,
+    pub role: Role,
+    pub fan_in: FanIn,
+    /// Other edges, or the start, lead to the same agent.
+    pub shared: bool,
+    /// Under `FanIn::All`: the gate, and this edge's slot in it.
+    pub gate: Option<(u32, u32)>,
+}
+
+/// Waits until it has heard from all its sources.
+pub struct Gate {
+    pub sources: Vec<AgentId>,
+    pub targets: Vec<AgentId>,
+    pub place: Place,
+    /// The framework groups separate edges so; the user did not write a join.
+    pub implied: bool,
+}
+
+pub struct Tool {
+    pub name: String,
+    pub name_tokens: u32,
+    pub place: Place,
+    pub description: String,
+    pub returns: Template,
+    pub tokens: Option<Drawn>,
+    /// Of the runs that do not time out.
+    pub latency: Option<Drawn>,
+    pub fails: Option<Odds>,
+    pub error: Template,
+    pub timeout_ms: Option<f64>,
+    pub times_out: Option<Odds>,
+    pub effect: bool,
+    pub untrusted: bool,
+    pub approval: Option<Approval>,
+    pub lock: Option<LockId>,
+    pub mcp: Option<McpFile>,
+    pub live: bool,
+}
+
+pub struct Model {
+    /// Its key under `models`.
+    pub name: String,
+    pub place: Place,
+    pub provider_name: Option<String>,
+    pub price: Option<Price>,
+    /// `None` where the default is assumed.
+    pub latency: Option<Quantity>,
+    pub context: Option<u64>,
+    pub endpoint: Option<String>,
+    pub key_env: Option<String>,
+}
+
+/// US dollars per token.
+#[derive(Clone, Copy)]
+pub struct Price {
+    pub input: f64,
+    pub output: f64,
+}
+
+impl Price {
+    pub fn of(self, input_tokens: u64, output_tokens: u64) -> f64 {
+        input_tokens as f64 * self.input + output_tokens as f64 * self.output
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    Artifacts,
+    Context,
+}
+
+impl Space {
+    pub fn name(self) -> &'static str {
+        match self {
+            Space::Artifacts => "artifacts",
+            Space::Context => "context",
+        }
+    }
+}
+
+pub struct Key {
+    pub space: Space,
+    pub name: String,
+    pub initial: Option<Value>,
+    pub merge: Option<Merge>,
+    pub place: Place,
+}
+
+impl std::fmt::Display for Key {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}.{}", self.space.name(), self.name)
+    }
+}
+
+pub struct Topic {
+    pub name: String,
+    pub servers: Vec<AgentId>,
+}
+
+/// The rules for each `Role`, with the settings in force. A limit's `default` holds its number.
+pub struct RuleSet(pub Vec<Rules>);
+
+pub struct Expectation {
+    pub source: String,
+    pub place: Place,
+    pub condition: Condition,
+}
