@@ -2,13 +2,16 @@
 //!
 //! This library exists for the project's tests and benchmarks. The public interface is the
 //! command line and the file formats; nothing here is stable.
-pub mod mapping;
 
 pub mod cli;
 pub mod diagnostic;
+pub mod engine;
 pub mod files;
+pub mod mapping;
 pub mod render;
 pub mod report;
 pub mod scan;
+pub mod run;
+pub mod scenario;
 pub mod text;
 pub mod yaml;

@@ -43,10 +43,11 @@ impl Builder {
             let construct = self.choose_construct(team, &draft, &edges)?;
             self.resolve_rules(team, &construct);
             self.wire(team, edges);
-            self.plan.teams[team.index()].carries = self.members[team.index()].iter().chain([&self.plan[team].lead]).any(|&member| {
+            let carries = self.members[team.index()].iter().chain([&self.plan[team].lead]).any(|&member| {
                 let sees = |&role| self.plan.rules(self.plan[member].rules, role).sees;
                 Role::ALL.iter().map(sees).any(|sees| matches!(sees, Sees::Path | Sees::Previous))
             });
+            self.plan.teams[team.index()].carries = carries;
         }
         Ok(())
     }

@@ -1,0 +1,105 @@
+//! A person's yes or no: to a tool, to a handoff, or to an agent's turn.
+
+use crate::engine::state::{Action, Actions, Message, MessageKind, Progress, Results, Said, TurnId};
+use crate::engine::{About, Answer, Flow, Job, Retry, Step, Work};
+use crate::mapping::rules::{Resume, RuleName};
+use crate::scenario::plan::{Approval, Target, Text};
+
+impl Step<'_, '_> {
+    fn ask_person(&mut self, id: TurnId, about: About, approval: &Approval, subject: Target, input: Text) {
+        let granted = approval.grants.as_ref().map(|odds| self.comes_up(odds));
+        let duration_ms = approval.latency.as_ref().map_or(0.0, |latency| self.draw(latency));
+        self.turn_mut(id).flags.grant_decided = granted == Some(true);
+        if let About::Action(slot) = about {
+            self.turn_mut(id).round[slot as usize].result.failed = granted != Some(true);
+        }
+        self.ask(id, about, Work::Approval { subject, input, granted }, duration_ms);
+    }
+
+    pub(super) fn ask_admission(&mut self, id: TurnId, approval: &Approval) -> Flow {
+        let turn = self.turn(id);
+        self.ask_person(id, About::Admission, approval, Target::Handoff(turn.agent), turn.task);
+        Ok(())
+    }
+
+    /// A refused turn ends at once, with the refusal as all that it has to show.
+    pub(in crate::engine) fn admit(&mut self, id: TurnId, answer: Answer) -> Flow {
+        let turn = self.turn_mut(id);
+        if grants(&answer, turn.flags.grant_decided) {
+            turn.flags.admitted = true;
+            return self.begin(id);
+        }
+        turn.flags.refused = true;
+        let (from, serial) = (turn.agent, turn.serial);
+        self.check_turn_limit(from)?;
+        self.check_own_limits(id)?;
+        self.control.turns_taken += 1;
+        self.ledger.code_steps += 1;
+        let text = self.refusal(&self.plan[from].name);
+        self.turn_mut(id).answer = Some(Said { from, text, marks: 0 });
+        if self.turn(id).slot.is_none() {
+            self.add_message(id, Message { kind: MessageKind::Error, from, turn: serial, text, tokens: text.tokens, ..Message::default() });
+        }
+        self.end(id)
+    }
+
+    /// A turn that has started again gets the answers that it has had, without asking.
+    pub(super) fn ask_approval(&mut self, id: TurnId, slot: usize, approval: &Approval) {
+        let rare = self.turn_mut(id).rare.as_deref_mut();
+        if let Some(rare) = rare.filter(|rare| rare.approvals_used < rare.approvals.len()) {
+            let granted = rare.approvals[rare.approvals_used];
+            rare.approvals_used += 1;
+            self.apply_approval(id, slot, granted);
+            return self.schedule(Job::Work, id);
+        }
+        let Action { target, input, .. } = self.store[self.turn(id).round[slot].action];
+        self.set_progress(id, slot, Progress::Asking);
+        self.ask_person(id, About::Action(slot as u32), approval, target, input);
+    }
+
+    pub(super) fn take_approval(&mut self, id: TurnId, slot: usize, answer: Answer) {
+        let granted = grants(&answer, !self.turn(id).round[slot].result.failed);
+        match self.rules(id).resume {
+            Resume::Continue => self.apply_approval(id, slot, granted),
+            Resume::Restart => self.restart(id, granted),
+        }
+    }
+
+    fn apply_approval(&mut self, id: TurnId, slot: usize, granted: bool) {
+        if granted {
+            return self.set_progress(id, slot, Progress::Approved);
+        }
+        let target = self.store[self.turn(id).round[slot].action].target;
+        if let Target::Handoff(_) = target {
+            let turn = self.turn_mut(id);
+            (turn.handoffs, turn.reply.ends_turn) = (Actions::default(), false);
+        }
+        let text = self.refusal(&self.store.target_name(target).to_owned());
+        self.finish_call(id, slot, Results { text, failed: true, marks: 0 });
+    }
+
+    /// Runs the turn again from its top, with all that it has said and written lost.
+    fn restart(&mut self, id: TurnId, granted: bool) {
+        self.shaped_by(id, RuleName::Resume);
+        self.cancel_work(id);
+        let values = self.turn(self.turn(id).parent).values.clone();
+        let turn = &mut self.control.turns[id];
+        (turn.serial, turn.rule, turn.history, turn.values) = (self.ledger.next_serial(), 0, turn.opening, values);
+        (turn.results, turn.handoffs, turn.done, turn.answer) = Default::default();
+        turn.round.clear();
+        turn.writes.clear();
+        let rare = turn.rare_mut();
+        rare.approvals.push(granted);
+        rare.approvals_used = 0;
+        rare.posts.clear();
+        rare.effects.iter_mut().for_each(|(_, retry)| *retry = Some(Retry::Restart));
+        self.schedule(Job::Call, id);
+    }
+}
+
+fn grants(answer: &Answer, scripted: bool) -> bool {
+    match answer {
+        Answer::Approval(granted) => *granted,
+        _ => scripted,
+    }
+}

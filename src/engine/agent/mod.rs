@@ -1,0 +1,165 @@
+//! The agent, the first primitive: a turn begins, loops over model calls and their results, and ends.
+
+mod approval;
+mod call;
+mod called;
+mod live;
+mod policy;
+mod round;
+mod tool;
+
+use super::state::{Cue, Due, Flags, Message, MessageKind, Moves, Rare, Said, Sources, Turn, TurnId};
+use super::{Ending, Fact, Fault, FaultKind, Flow, Job, Origin, Step, Why, throw};
+use crate::mapping::construct::Role;
+use crate::scenario::jinja::Chain;
+use crate::scenario::plan::{AgentId, Marks, Text};
+use crate::yaml::Place;
+
+impl Step<'_, '_> {
+    /// Makes the turn for a team's member or, with a `slot`, for a called agent.
+    pub(super) fn open_turn(&mut self, parent: TurnId, due: Due, slot: Option<u32>, moves: Moves) -> TurnId {
+        let outer = &mut self.control.turns[parent];
+        outer.children += 1;
+        let (rule, results) = match due.cue {
+            Cue::Policy => self.control.agents[due.agent.index()].resume.take().unwrap_or_default(),
+            _ => (0, due.results),
+        };
+        let turn = Turn {
+            serial: self.ledger.next_serial(),
+            agent: due.agent,
+            role: due.role,
+            rules: self.plan[due.agent].rules,
+            parent,
+            slot,
+            scope: outer.scope,
+            depth: outer.depth + u32::from(slot.is_some()),
+            origin: due.origin,
+            moves,
+            cue: due.cue,
+            rule,
+            results,
+            request: outer.request,
+            task: if due.payload.is_empty() { self.store[outer.request].text } else { due.payload },
+            carried: due.carried,
+            values: outer.values.clone(),
+            flags: Flags { admitted: due.admitted, ..Flags::default() },
+            rare: (!due.overtaken_by.is_empty()).then(|| Box::new(Rare { overtaken_by: due.overtaken_by, ..Rare::default() })),
+            ..Turn::default()
+        };
+        let id = self.control.turns.insert(turn);
+        self.schedule(Job::Begin, id);
+        id
+    }
+
+    /// Gives a new turn its history, followed by its task as a message if that is to carry `marks`.
+    pub(super) fn brief(&mut self, id: TurnId, sources: &Sources, task_marks: Option<Marks>) {
+        let given = self.history_for(id, sources);
+        let turn = &mut self.control.turns[id];
+        (turn.given, turn.history) = (given, given);
+        if let Some(marks) = task_marks {
+            let (from, text, serial) = (turn.origin.from, turn.task, turn.serial);
+            let message = Message { kind: MessageKind::Task, from, turn: serial, text, tokens: text.tokens, marks, ..Message::default() };
+            self.turn_mut(id).request = self.add_message(id, message);
+        }
+        let turn = self.turn_mut(id);
+        (turn.opening, turn.before_reply) = (turn.history, turn.history);
+    }
+
+    pub(super) fn begin(&mut self, id: TurnId) -> Flow {
+        let turn = self.turn(id);
+        let agent = &self.plan[turn.agent];
+        match &agent.approval {
+            Some(approval) if !turn.flags.admitted => self.ask_admission(id, approval),
+            _ if agent.team.is_some() => self.open_team(id),
+            _ => self.call_model(id),
+        }
+    }
+
+    /// Counts the turn, once its first call is sure to be made.
+    pub(super) fn announce(&mut self, id: TurnId) -> Flow {
+        let turn = self.turn(id);
+        let Turn { agent, role, origin, .. } = *turn;
+        if let Cue::Play(parts) = &turn.cue {
+            let origin = Origin { from: agent, why: Why::Skill, action: None };
+            for (played, _) in parts.clone() {
+                self.count_turn(id, played, Role::Member, origin)?;
+            }
+        } else {
+            self.count_turn(id, agent, role, origin)?;
+        }
+        self.turn_mut(id).flags.announced = true;
+        Ok(())
+    }
+
+    fn count_turn(&mut self, id: TurnId, agent: AgentId, role: Role, origin: Origin) -> Flow {
+        if role != Role::Lead {
+            self.check_turn_limit(agent)?;
+        }
+        if role != Role::Lead && self.plan[agent].team.is_none() {
+            self.control.turns_taken += 1;
+            if self.plan.reads_speakers {
+                self.control.speakers = Chain::push(&self.control.speakers, self.plan[agent].name.as_str().into());
+            }
+        }
+        self.control.agents[agent.index()].visits += 1;
+        self.note(|step| Fact::Turn { serial: step.turn(id).serial, agent, role, origin, depth: step.turn(id).depth });
+        Ok(())
+    }
+
+    pub(super) fn end(&mut self, id: TurnId) -> Flow {
+        if id == TurnId::ROOT {
+            return self.end_request();
+        }
+        self.release_locks(id);
+        self.remember(id);
+        match self.turn(id).slot {
+            Some(slot) => self.return_to_caller(id, slot as usize),
+            None => self.member_ended(id),
+        }
+    }
+
+    /// Ends a turn with its results for a reply. The agent's next turn goes on from there.
+    fn cut_short(&mut self, id: TurnId) -> Flow {
+        let turn = &mut self.control.turns[id];
+        turn.flags.cut = true;
+        turn.answer = Some(Said { from: turn.agent, text: turn.results.text, marks: turn.results.marks });
+        if turn.cue == Cue::Policy {
+            self.control.agents[turn.agent.index()].resume = Some((turn.rule, turn.results));
+        }
+        self.end(id)
+    }
+
+    /// Drops all that a turn has under way: its requests, its locks and the turns inside it.
+    fn cancel_work(&mut self, id: TurnId) {
+        let mut found = vec![id];
+        let mut next = 0;
+        while let Some(&turn) = found.get(next) {
+            found.extend(self.control.turns.children(turn));
+            next += 1;
+        }
+        for &inner in found.iter().rev() {
+            self.control.awaited -= std::mem::take(&mut self.turn_mut(inner).awaited);
+            self.control.blocked.retain(|&blocked| blocked != inner);
+            self.release_locks(inner);
+            if inner != id {
+                self.control.agents[self.control.turns[inner].agent.index()].busy = false;
+                self.control.turns.remove(inner);
+            }
+        }
+    }
+
+    pub(super) fn raise<T>(&mut self, id: TurnId, kind: FaultKind, place: Place, message: String) -> Flow<T> {
+        if let FaultKind::Rule(rule) = kind {
+            self.shaped_by(id, rule);
+        }
+        throw(id, Ending::Error(Fault { kind, agent: self.turn(id).agent, place, message }))
+    }
+
+    pub(super) fn name(&self, id: TurnId) -> &str {
+        &self.plan[self.turn(id).agent].name
+    }
+
+    fn refusal(&mut self, subject: &str) -> Text {
+        self.new_text(&format!("Approval for {subject} was refused."))
+    }
+}

@@ -1,0 +1,155 @@
+//! How a run ends, and the words for it.
+
+use super::Wait;
+use crate::mapping::construct::Role;
+use crate::mapping::limit::{Limit, Then};
+use crate::mapping::rules::{RuleName, named};
+use crate::scenario::Plan;
+use crate::scenario::plan::{AgentId, KeyId, RuleSetId, ToolId};
+use crate::text::{dollars, duration, plural, thousands};
+use crate::yaml::Place;
+
+named! {
+    OutcomeKind {
+        Completed = "completed",
+        Limit = "limit",
+        Endless = "endless",
+        Error = "error",
+        Deadlock = "deadlock",
+        Paused = "paused",
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Ending {
+    Completed,
+    Limit(LimitHit),
+    /// The guard has ended a run that nothing else would.
+    Endless { agent: AgentId },
+    Error(Fault),
+    Deadlock(Vec<Wait>),
+    /// The run has outgrown what agentprim holds in memory; the text names the limit.
+    TooLarge(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LimitHit {
+    pub which: Which,
+    pub max: f64,
+    /// Who was about to go on.
+    pub agent: AgentId,
+    /// Where the scenario states it.
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Which {
+    Turns,
+    CallsPerTurn,
+    Time,
+    /// The run's budget, or the agent's `own`.
+    Budget { unit: BudgetUnit, own: bool },
+    /// A position in a rule set's limits.
+    Framework { rules: RuleSetId, role: Role, index: usize },
+}
+
+named! {
+    BudgetUnit { Calls = "calls", Tokens = "tokens", Cost = "cost", }
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub agent: AgentId,
+    pub place: Place,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FaultKind {
+    ContextOverflow,
+    WriteConflict { key: KeyId, other: AgentId },
+    UnsetKey(KeyId),
+    Tool(ToolId),
+    /// The framework raises where this rule applies.
+    Rule(RuleName),
+    /// A condition or text has no value.
+    Expression,
+    /// The driver could not do the work.
+    Driver,
+}
+
+impl Ending {
+    pub fn kind(&self) -> OutcomeKind {
+        match self {
+            Ending::Completed => OutcomeKind::Completed,
+            Ending::Limit(_) => OutcomeKind::Limit,
+            Ending::Endless { .. } | Ending::TooLarge(_) => OutcomeKind::Endless,
+            Ending::Error(_) => OutcomeKind::Error,
+            Ending::Deadlock(_) => OutcomeKind::Deadlock,
+        }
+    }
+
+    /// Whether the framework would throw.
+    pub fn raised(&self, plan: &Plan) -> bool {
+        match self {
+            Ending::Limit(hit) => hit.limit(plan).is_some_and(|limit| matches!(limit.then, Then::Raise | Then::RaiseOnReach)),
+            other => matches!(other, Ending::Error(_)),
+        }
+    }
+
+    pub fn detail(&self, plan: &Plan) -> String {
+        match self {
+            Ending::Completed => String::new(),
+            Ending::Limit(hit) => hit.describe(plan),
+            Ending::Endless { .. } => {
+                format!("no limit had ended the run after {} (`--max-calls`)", plural(plan.limits.guard, "call"))
+            }
+            Ending::Error(fault) => fault.message.clone(),
+            Ending::Deadlock(waits) => super::deadlock::describe(plan, waits),
+            Ending::TooLarge(limit) => format!("the run is over the size limit of {limit}"),
+        }
+    }
+}
+
+impl LimitHit {
+    /// The framework's limit, if it is one.
+    pub fn limit<'p>(&self, plan: &'p Plan) -> Option<&'p Limit> {
+        match self.which {
+            Which::Framework { rules, role, index } => Some(&plan.rules(rules, role).limits[index]),
+            _ => None,
+        }
+    }
+
+    pub fn describe(&self, plan: &Plan) -> String {
+        let (agent, count) = (&plan[self.agent].name, thousands(self.max as u64));
+        let default = if self.place.is_none() { ", the default" } else { "" };
+        match self.which {
+            Which::Turns => format!("`limits.turns` ({count}{default}) was reached before a turn of {agent}"),
+            Which::CallsPerTurn => format!("{agent} reached `limits.calls_per_turn` ({count}{default})"),
+            Which::Time => format!("`limits.time` ({}) was reached", duration(self.max)),
+            Which::Budget { unit, own } => {
+                let amount = if unit == BudgetUnit::Cost { dollars(self.max) } else { count };
+                match own {
+                    true => format!("{agent} ran out of its `budget.{unit}` ({amount})"),
+                    false => format!("the run ran out of `limits.{unit}` ({amount}) before a call of {agent}"),
+                }
+            }
+            Which::Framework { rules, role, index } => {
+                let limit = &plan.rules(rules, role).limits[index];
+                let name = limit.setting.as_ref().map_or("a fixed limit".to_owned(), |setting| format!("`{setting}`"));
+                let effect = match (limit.then, &limit.raises) {
+                    (Then::Raise | Then::RaiseOnReach, Some(exception)) => format!("raises {exception}"),
+                    (Then::Raise | Then::RaiseOnReach, None) => "raises".to_owned(),
+                    (Then::Stop, _) => "stops without an error".to_owned(),
+                    (Then::LastCall, _) => "forces a last call without tools".to_owned(),
+                    (Then::Results, _) => "makes the tool results the turn's reply".to_owned(),
+                    (Then::Withhold, _) => "withholds other agents from it".to_owned(),
+                    (Then::Refuse | Then::RefuseAll, _) => "refuses its calls of other agents".to_owned(),
+                    (Then::Queue, _) => "makes its further calls of agents wait".to_owned(),
+                };
+                format!("{name} ({count} {} per {}) is reached at {agent}, and {effect}", limit.counts, limit.per)
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What the engine tells a driver that asks for everything.
+
+use super::state::{ActionId, Write};
+use crate::mapping::construct::Role;
+use crate::mapping::rules::{RuleName, named};
+use crate::scenario::plan::{AgentId, KeyId, RuleSetId, TeamId, ToolId};
+use crate::yaml::Place;
+
+#[derive(Clone, Debug)]
+pub enum Fact {
+    /// An agent, lead or team has begun a turn.
+    Turn { serial: u32, agent: AgentId, role: Role, origin: Origin, depth: u32 },
+    /// A write has reached the conversation's state.
+    Wrote { write: Write, version: u32 },
+    /// A framework's rule has made a difference.
+    Shaped { rule: RuleName, rules: RuleSetId, role: Role },
+    /// A limit has cut a turn, a called agent or a nested team short, and the run goes on.
+    Limited(super::LimitHit),
+    /// What a called agent has thrown has reached its caller, as the failure of the call.
+    Caught(super::Ending),
+    Hazard(Hazard),
+}
+
+/// Who started a turn, and why.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Origin {
+    pub from: AgentId,
+    pub why: Why,
+    /// The handoff or call, with its reason and payload.
+    pub action: Option<ActionId>,
+}
+
+named! {
+    #[derive(Default)]
+    Why {
+        #[default]
+        Start = "start",
+        /// It held control when the last request ended.
+        Active = "active",
+        Order = "order",
+        Edge = "edge",
+        Join = "join",
+        Handoff = "handoff",
+        /// The request needs it, and the agent before has passed it on.
+        Needed = "needed",
+        /// Its text reply did not end the request.
+        Again = "again",
+        Pick = "pick",
+        /// The only agent that may go.
+        Lone = "lone",
+        /// The lead's picks were all bad.
+        Fallback = "fallback",
+        Rotation = "rotation",
+        Claim = "claim",
+        Call = "call",
+        Merge = "merge",
+        /// The lead plays its policy.
+        Skill = "skill",
+        /// The lead's own turn.
+        Lead = "lead",
+    }
+}
+
+/// Something that went wrong, or easily could have, whether or not it ended the run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Hazard {
+    pub agent: AgentId,
+    pub place: Place,
+    pub kind: HazardKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum HazardKind {
+    /// The agent's write has replaced one, by `lost`, that it had not seen.
+    LostUpdate { key: KeyId, lost: AgentId, lost_place: Place },
+    ReadUnset { key: KeyId },
+    /// `spoke` tells whether the unseen agent has had a turn at all.
+    UnseenInput { unseen: AgentId, spoke: bool },
+    OrphanToolCall,
+    Poisoning { tool: ToolId },
+    RepeatedEffect { tool: ToolId, after: Retry },
+    /// A gate of the team's graph is still waiting when the team ends.
+    StarvedJoin { team: TeamId, gate: u32, missing: Vec<AgentId> },
+    /// The agent runs again for a fan-out that has run it already.
+    RepeatedJoin { from: AgentId },
+}
+
+/// Why an effect may be tried again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Retry {
+    Failure,
+    Timeout,
+    Restart,
+}

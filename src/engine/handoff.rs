@@ -1,0 +1,111 @@
+//! The handoff, the second primitive: what one does in each kind of turn, and which of several wins.
+
+use super::state::{ActionId, Actions, Cue, Moves, TurnId};
+use super::{Choice, FaultKind, Flow, Step};
+use crate::mapping::construct::{Orchestrator, Role};
+use crate::mapping::rules::{BesideHandoff, RuleName, Transfer, TwoHandoffs};
+use crate::scenario::plan::{AgentId, ORPHAN_CALL, Target};
+
+impl Step<'_, '_> {
+    pub(super) fn moves_under(&self, orchestrator: Orchestrator, agent: AgentId, role: Role, cue: &Cue) -> Moves {
+        use Orchestrator::*;
+        match (orchestrator, role) {
+            (Handoff, _) | (Selector, Role::Lead) => self.moves_for(agent, role, Moves::One),
+            (Subagents, Role::Lead) => Moves::AsCalls,
+            (Skills, Role::Lead) if matches!(cue, Cue::Play(_)) => Moves::Nothing,
+            (Queue, _) | (Router | Skills, Role::Lead) => Moves::All,
+            _ => Moves::Nothing,
+        }
+    }
+
+    /// `usual`, unless the framework has only calls.
+    pub(super) fn moves_for(&self, agent: AgentId, role: Role, usual: Moves) -> Moves {
+        match self.plan.rules(self.plan[agent].rules, role).handoff {
+            Transfer::Call => Moves::AsCalls,
+            _ => usual,
+        }
+    }
+
+    pub(super) fn hands_off_after_reply(&self, id: TurnId) -> bool {
+        self.turn(id).moves == Moves::One && self.rules(id).handoff == Transfer::AfterReply
+    }
+
+    /// A lead that is asked again, rather than obeyed, when its reply is not a good pick.
+    pub(super) fn must_pick(&self, id: TurnId) -> bool {
+        let turn = self.turn(id);
+        turn.role == Role::Lead && turn.moves == Moves::One && turn.cue == Cue::Policy && self.rules(id).pick_attempts > 0
+    }
+
+    /// Decides which of the reply's handoffs hold.
+    pub(super) fn settle_handoffs(&mut self, id: TurnId) -> Flow {
+        let (turn, rules) = (self.turn(id), self.rules(id));
+        let (made, calls) = (turn.reply.handoffs, turn.reply.calls);
+        if made.is_empty() {
+            return Ok(());
+        }
+        if turn.moves != Moves::One {
+            self.turn_mut(id).handoffs = made;
+            return Ok(());
+        }
+        let count = made.iter().len();
+        let winner = if count > 1 { self.winner_among(id, made)? } else { 0 };
+        self.turn_mut(id).handoffs = Actions::only(ActionId(made.start + winner as u32));
+        if rules.beside_handoff == BesideHandoff::Lose && (count > 1 || !calls.is_empty()) {
+            self.turn_mut(id).reply.marks |= ORPHAN_CALL;
+            self.shaped_by(id, RuleName::BesideHandoff);
+        }
+        Ok(())
+    }
+
+    fn winner_among(&mut self, id: TurnId, made: Actions) -> Flow<usize> {
+        let count = made.iter().len();
+        self.shaped_by(id, RuleName::TwoHandoffs);
+        Ok(match self.rules(id).two_handoffs {
+            TwoHandoffs::First => 0,
+            TwoHandoffs::Last => count - 1,
+            TwoHandoffs::Race => {
+                let site = self.plan[self.turn(id).agent].race;
+                self.luck.choose(Choice { site, weights: &vec![1.0 / count as f64; count], known: false })
+            }
+            TwoHandoffs::Raise => {
+                let message = format!("{} made {count} handoffs in one reply", self.name(id));
+                let place = self.store[ActionId(made.end - 1)].place;
+                return self.raise(id, FaultKind::Rule(RuleName::TwoHandoffs), place, message);
+            }
+        })
+    }
+
+    /// A handoff that the sender waits to have approved, so that a refusal comes back to it as a result.
+    pub(super) fn handoff_needing_approval(&self, id: TurnId) -> Option<ActionId> {
+        let turn = self.turn(id);
+        let (action, to) = self.first_handoff(id).filter(|_| turn.moves == Moves::One && !turn.reply.handoffs.is_empty())?;
+        (self.plan[to].approval.is_some() && turn.role != Role::Lead && turn.cue == Cue::Policy).then_some(action)
+    }
+
+    pub(super) fn handoffs(&self, id: TurnId) -> impl Iterator<Item = (ActionId, AgentId)> {
+        self.turn(id).handoffs.iter().filter_map(|action| match self.store[action].target {
+            Target::Handoff(to) => Some((action, to)),
+            _ => None,
+        })
+    }
+
+    pub(super) fn first_handoff(&self, id: TurnId) -> Option<(ActionId, AgentId)> {
+        self.handoffs(id).next()
+    }
+
+    /// The ended turn's handoffs to agents of its own team.
+    pub(super) fn inward_handoffs(&self, id: TurnId) -> impl Iterator<Item = (ActionId, AgentId)> {
+        let team = self.plan[self.turn(id).speaker()].member_of;
+        self.handoffs(id).filter(move |&(_, to)| self.plan[to].member_of == team)
+    }
+
+    /// Passes an ended turn's handoff to an agent outside its team on to the team's own turn. Tells if there is one.
+    pub(super) fn pass_handoff_outwards(&mut self, ended: TurnId, team: TurnId) -> bool {
+        let own = self.team(team).id;
+        let outward = self.handoffs(ended).find(|&(_, to)| self.plan[to].member_of != own);
+        if let Some((action, _)) = outward {
+            self.turn_mut(team).handoffs = Actions::only(action);
+        }
+        outward.is_some()
+    }
+}

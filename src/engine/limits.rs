@@ -1,0 +1,218 @@
+//! Limits and budgets, the scenario's and the framework's. Each is tested before the next unit starts.
+
+use super::state::{Due, Spend, Tally, TurnId};
+use super::{BudgetUnit, Ending, Fact, Flow, LimitHit, Step, Which, finish, throw};
+use crate::mapping::construct::Role;
+use crate::mapping::limit::{Counts, Limit, Per, Then};
+use crate::scenario::plan::{AgentId, Bound, Budget, RuleSetId};
+
+/// The largest run that is held in memory.
+const MAX_MESSAGES: u64 = 1_000_000;
+const MAX_HISTORY_ENTRIES: u64 = 4_000_000;
+const MAX_TEXT_BYTES: u64 = 64 << 20;
+const MAX_OPEN_TURNS: usize = 100_000;
+
+/// Whose limits are tested, and in which turn they are counted.
+#[derive(Clone, Copy)]
+struct Subject {
+    agent: AgentId,
+    rules: RuleSetId,
+    role: Role,
+    counted_in: TurnId,
+}
+
+impl<'p> Step<'_, 'p> {
+    pub(super) fn advance_clock(&mut self, at_ms: f64) -> Flow {
+        let exceeded = self.plan.limits.time_ms.filter(|limit| at_ms > limit.max);
+        self.ledger.now_ms = exceeded.map_or(at_ms, |limit| limit.max);
+        exceeded.map_or(Ok(()), |limit| reached(Which::Time, limit, AgentId::ROOT))
+    }
+
+    pub(super) fn check_turn_limit(&self, agent: AgentId) -> Flow {
+        check(self.plan.limits.turns, self.control.turns_taken as f64, Which::Turns, agent)
+    }
+
+    /// The scenario's own limits, the guard, and the size of the run.
+    pub(super) fn check_own_limits(&self, id: TurnId) -> Flow {
+        let (limits, turn, ledger) = (&self.plan.limits, self.turn(id), &*self.ledger);
+        let agent = &self.plan[turn.agent];
+        check(limits.calls_per_turn, turn.tally.calls.into(), Which::CallsPerTurn, turn.agent)?;
+        if agent.model.is_some() {
+            if let Some(own) = &agent.budget {
+                check_budget(own, &ledger.by_agent[turn.agent.index()], true, turn.agent)?;
+            }
+            check_budget(&limits.budget, &ledger.total, false, turn.agent)?;
+        }
+        if limits.guard <= if agent.model.is_some() { ledger.total.calls } else { ledger.code_steps } {
+            return finish(Ending::Endless { agent: turn.agent });
+        }
+        self.check_size()
+    }
+
+    pub(super) fn check_size(&self) -> Flow {
+        let size = &self.ledger.size;
+        let entries = size.entries + (self.store.entry_count() - self.entries_before) as u64;
+        finish(Ending::TooLarge(match () {
+            _ if size.messages.max(self.ledger.code_steps) > MAX_MESSAGES => "1,000,000 messages",
+            _ if size.bytes > MAX_TEXT_BYTES => "64 MB of text",
+            _ if entries > MAX_HISTORY_ENTRIES => "4,000,000 history entries",
+            _ if self.control.turns.count() > MAX_OPEN_TURNS => "100,000 turns at once",
+            _ => return Ok(()),
+        }))
+    }
+
+    /// Counts a unit of an agent's loop for its turn, its scope and the conversation.
+    pub(super) fn count(&mut self, id: TurnId, add: impl Fn(&mut Tally)) {
+        let turn = &mut self.control.turns[id];
+        add(&mut turn.tally);
+        let scope = turn.scope;
+        add(&mut self.control.turns[scope].scope_tally);
+        if scope == TurnId::ROOT {
+            add(&mut self.control.lifetime);
+        }
+    }
+
+    /// Counts a unit of a team's for this entry into it, and for the conversation.
+    pub(super) fn count_for_team(&mut self, team: TurnId, add: impl Fn(&mut Tally)) {
+        add(&mut self.control.turns[team].tally);
+        if team == TurnId::ROOT {
+            add(&mut self.control.lifetime);
+        }
+    }
+
+    fn subject(&self, id: TurnId) -> Subject {
+        let turn = self.turn(id);
+        Subject { agent: turn.agent, rules: turn.rules, role: turn.role, counted_in: id }
+    }
+
+    fn ceiling(&self, limit: &Limit, counted_in: TurnId) -> Option<u64> {
+        let stated = &self.plan.requests[self.control.request as usize].limits;
+        let own = stated.iter().find(|(setting, _)| Some(setting) == limit.setting.as_ref());
+        own.filter(|_| self.turn(counted_in).scope == TurnId::ROOT).map_or(limit.default, |(_, max)| *max)
+    }
+
+    fn counted(&self, limit: &Limit, subject: Subject) -> u64 {
+        let turn = self.turn(subject.counted_in);
+        let of_team = limit.counts.belongs_to_team();
+        let tally = match limit.per {
+            Per::Conversation if (if of_team { subject.counted_in } else { turn.scope }) == TurnId::ROOT => &self.control.lifetime,
+            _ if of_team || limit.per == Per::Turn => &turn.tally,
+            _ => &self.turn(turn.scope).scope_tally,
+        };
+        u64::from(match limit.counts {
+            Counts::Calls => tally.calls,
+            Counts::Steps => tally.steps,
+            Counts::Messages => tally.messages,
+            Counts::Failures => tally.failures,
+            Counts::Turns => tally.turns,
+            Counts::Posts => tally.turns + 1,
+            Counts::Waves => tally.waves,
+            Counts::Visits => turn.team.as_ref().and_then(|team| team.visits.get(&subject.agent)).copied().unwrap_or(0),
+            Counts::Depth => turn.depth,
+            Counts::Children => 0,
+        })
+    }
+
+    /// The framework's limits that `wanted` picks and that are in force.
+    fn limits(&self, subject: Subject, wanted: impl Fn(&Limit) -> bool) -> impl Iterator<Item = (&'p Limit, LimitHit)> {
+        let Subject { agent, rules, role, counted_in } = subject;
+        let limits = self.plan.rules(rules, role).limits.iter().enumerate();
+        limits.filter(move |(_, limit)| wanted(limit)).filter_map(move |(index, limit)| {
+            let max = self.ceiling(limit, counted_in)? as f64;
+            Some((limit, LimitHit { which: Which::Framework { rules, role, index }, max, agent, place: None }))
+        })
+    }
+
+    /// Of the limits that are reached, one that ends the work before one that only ends the turn.
+    fn reached(&self, subject: Subject, wanted: impl Fn(&Limit) -> bool) -> Option<(&'p Limit, LimitHit)> {
+        self.plan.framework.as_ref()?;
+        let reached = self.limits(subject, wanted).filter(|(limit, hit)| self.counted(limit, subject) as f64 >= hit.max);
+        reached.min_by_key(|(limit, _)| (limit.then != Then::Results, limit.then))
+    }
+
+    /// What the framework does in place of a turn's next model call, if anything.
+    pub(super) fn limit_on_call(&mut self, id: TurnId) -> Flow<Option<Then>> {
+        let of_loop = |limit: &Limit| matches!(limit.counts, Counts::Calls | Counts::Steps | Counts::Messages | Counts::Failures);
+        let Some((limit, hit)) = self.reached(self.subject(id), of_loop) else { return Ok(None) };
+        match limit.then {
+            Then::Raise | Then::RaiseOnReach => return throw(id, Ending::Limit(hit)),
+            Then::Stop if limit.per != Per::Turn => {
+                let scope = self.turn(id).scope;
+                self.turn_mut(scope).flags.stopped = true;
+                self.note_stop(scope, hit);
+            }
+            _ => self.note(|_| Fact::Limited(hit)),
+        }
+        Ok(Some(limit.then))
+    }
+
+    fn note_stop(&mut self, stopped: TurnId, hit: LimitHit) {
+        match stopped {
+            TurnId::ROOT => self.control.stopped_by = Some(hit),
+            _ => self.note(|_| Fact::Limited(hit)),
+        }
+    }
+
+    /// For the limits that raise as soon as a unit of an agent's loop has reached them.
+    pub(super) fn check_step_reached(&self, id: TurnId) -> Flow {
+        let on_reach = |limit: &Limit| limit.then == Then::RaiseOnReach && !limit.counts.belongs_to_team();
+        self.reached(self.subject(id), on_reach).map_or(Ok(()), |(_, hit)| throw(id, Ending::Limit(hit)))
+    }
+
+    /// The same for a team, whose wave `last` has just ended.
+    pub(super) fn check_wave_reached(&self, last: TurnId) -> Flow {
+        let subject = Subject { counted_in: self.turn(last).parent, ..self.subject(last) };
+        let on_reach = |limit: &Limit| limit.then == Then::RaiseOnReach && limit.counts.belongs_to_team();
+        self.reached(subject, on_reach).map_or(Ok(()), |(_, hit)| throw(subject.counted_in, Ending::Limit(hit)))
+    }
+
+    /// Whether a team may start this turn. If so, the turn is counted.
+    pub(super) fn limits_allow(&mut self, team: TurnId, due: &Due, opens_wave: bool) -> Flow<bool> {
+        if self.plan.framework.is_some() {
+            let subject = Subject { agent: due.agent, rules: self.plan[due.agent].rules, role: due.role, counted_in: team };
+            let applies = |limit: &Limit| limit.counts.belongs_to_team() && (opens_wave || limit.counts != Counts::Waves);
+            if let Some((limit, hit)) = self.reached(subject, applies) {
+                if limit.then != Then::Stop {
+                    return throw(team, Ending::Limit(hit));
+                }
+                self.note_stop(team, hit);
+                return Ok(false);
+            }
+            if self.limits(subject, |limit| limit.counts == Counts::Visits).next().is_some() {
+                *self.team_mut(team).visits.entry(due.agent).or_default() += 1;
+            }
+        }
+        let is_turn = due.role != Role::Lead;
+        self.count_for_team(team, |tally| {
+            tally.turns += u32::from(is_turn);
+            tally.waves += u32::from(opens_wave);
+        });
+        Ok(true)
+    }
+
+    /// The depth limit that keeps this turn from calling agents in the given way.
+    pub(super) fn too_deep(&self, id: TurnId, then: Then) -> Option<LimitHit> {
+        let (_, hit) = self.reached(self.subject(id), |limit| limit.counts == Counts::Depth && limit.then == then)?;
+        Some(hit)
+    }
+
+    /// The limit, of those that end so, that this many called agents would exceed.
+    pub(super) fn too_many(&self, id: TurnId, children: usize, then: Then) -> Option<LimitHit> {
+        let limits = self.limits(self.subject(id), |limit| limit.counts == Counts::Children && limit.then == then);
+        limits.map(|(_, hit)| hit).find(|hit| children as f64 > hit.max)
+    }
+}
+
+fn reached(which: Which, bound: Bound, agent: AgentId) -> Flow {
+    finish(Ending::Limit(LimitHit { which, max: bound.max, agent, place: bound.place }))
+}
+
+fn check(bound: Option<Bound>, used: f64, which: Which, agent: AgentId) -> Flow {
+    bound.filter(|bound| used >= bound.max).map_or(Ok(()), |bound| reached(which, bound, agent))
+}
+
+fn check_budget(budget: &Budget, spent: &Spend, own: bool, agent: AgentId) -> Flow {
+    check(budget.calls, spent.calls as f64, Which::Budget { unit: BudgetUnit::Calls, own }, agent)?;
+    check(budget.tokens, spent.tokens() as f64, Which::Budget { unit: BudgetUnit::Tokens, own }, agent)?;
+    check(budget.cost, spent.priced_usd, Which::Budget { unit: BudgetUnit::Cost, own }, agent)
+}

@@ -1,0 +1,267 @@
+//! The one transition function. It does no I/O, never waits, and knows no framework by name.
+//!
+//! [`Engine::step`] takes an [`Event`] and works through an agenda of jobs until every open turn
+//! waits for a [`Request`]. A driver answers those, owns the clock, and supplies the [`Luck`].
+
+mod agent;
+mod deadlock;
+mod ending;
+mod facts;
+mod handoff;
+mod limits;
+mod orchestrator;
+mod protocol;
+pub mod state;
+
+pub use deadlock::{Awaited, Wait};
+pub use ending::*;
+pub use facts::*;
+pub use protocol::*;
+pub use state::State;
+
+use crate::mapping::rules::{RuleName, Rules};
+use crate::scenario::Plan;
+use crate::scenario::plan::{Drawn, Odds};
+use state::{Control, Ledger, Store, Turn, TurnId};
+use std::collections::VecDeque;
+
+/// How much a driver wants to know.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    /// No facts, and text only where something reads it.
+    Totals,
+    Everything,
+}
+
+pub struct Engine<'p> {
+    pub plan: &'p Plan,
+    /// Messages and histories. It only grows, so any number of states can share it.
+    pub store: Store<'p>,
+    /// What the steps so far have asked for, in issue order. The driver takes them.
+    pub requests: Vec<Request>,
+    /// What the steps so far have done. The driver takes them.
+    pub facts: Vec<Fact>,
+    detail: Detail,
+    agenda: VecDeque<(Job, TurnId, u32)>,
+}
+
+/// Something that a turn can do without waiting.
+#[derive(Clone, Copy)]
+enum Job {
+    /// Ask for approval if it needs one, then open its team or make its first call.
+    Begin,
+    /// Make a model call.
+    Call,
+    /// Start what its last reply called for, or take in the results.
+    Work,
+    /// Pass its work to whoever started it.
+    End,
+}
+
+impl<'p> Engine<'p> {
+    pub fn new(plan: &'p Plan, detail: Detail) -> Self {
+        Engine { plan, store: Store::new(plan), requests: Vec::new(), facts: Vec::new(), detail, agenda: VecDeque::new() }
+    }
+
+    /// Forgets the last run and keeps its memory for the next.
+    pub fn reset(&mut self, state: &mut State) {
+        self.store.clear();
+        self.requests.clear();
+        self.facts.clear();
+        state.reset(self.plan);
+    }
+
+    /// Applies one event. An answer to work that has been cancelled only moves the clock.
+    pub fn step(&mut self, state: &mut State, event: Event, luck: &mut dyn Luck) {
+        if state.ending.is_some() {
+            return;
+        }
+        let entries = self.store.entry_count();
+        let mut step = self.stepper(state, luck);
+        let result = step.take_event(event);
+        let ending = step.work_through_agenda(result).err();
+        if ending.is_some() {
+            step.salvage_writes();
+        }
+        state.ending = ending;
+        state.ledger.size.entries += (self.store.entry_count() - entries) as u64;
+        self.agenda.clear();
+    }
+
+    /// Whether each `expect` line holds for a run that ended so. One that cannot be evaluated does not.
+    pub fn expectations(&mut self, state: &mut State, outcome: OutcomeKind, results: &mut Vec<bool>) {
+        let (plan, mut luck) = (self.plan, NoLuck);
+        let mut step = self.stepper(state, &mut luck);
+        results.clear();
+        results.extend(plan.expectations.iter().map(|line| step.expectation_holds(&line.condition, outcome)));
+    }
+
+    fn stepper<'s>(&'s mut self, state: &'s mut State, luck: &'s mut dyn Luck) -> Step<'s, 'p> {
+        Step {
+            plan: self.plan,
+            control: &mut state.control,
+            ledger: &mut state.ledger,
+            entries_before: self.store.entry_count(),
+            store: &mut self.store,
+            requests: &mut self.requests,
+            facts: &mut self.facts,
+            agenda: &mut self.agenda,
+            detailed: self.detail == Detail::Everything,
+            luck,
+            marks_read: 0,
+        }
+    }
+}
+
+/// All that one step works on.
+struct Step<'s, 'p> {
+    plan: &'p Plan,
+    control: &'s mut Control,
+    ledger: &'s mut Ledger,
+    store: &'s mut Store<'p>,
+    requests: &'s mut Vec<Request>,
+    facts: &'s mut Vec<Fact>,
+    agenda: &'s mut VecDeque<(Job, TurnId, u32)>,
+    luck: &'s mut dyn Luck,
+    detailed: bool,
+    entries_before: usize,
+    /// The marks of all that expressions have read since this was last taken.
+    marks_read: crate::scenario::plan::Marks,
+}
+
+/// Cuts a job short.
+struct Halt {
+    ending: Ending,
+    /// The turn in which it is thrown. Without one, nothing can catch it.
+    thrown_in: Option<TurnId>,
+}
+
+type Flow<T = ()> = Result<T, Box<Halt>>;
+
+fn finish<T>(ending: Ending) -> Flow<T> {
+    Err(Box::new(Halt { ending, thrown_in: None }))
+}
+
+fn throw<T>(turn: TurnId, ending: Ending) -> Flow<T> {
+    Err(Box::new(Halt { ending, thrown_in: Some(turn) }))
+}
+
+impl<'p> Step<'_, 'p> {
+    fn take_event(&mut self, event: Event) -> Flow {
+        let Event::Answered { ticket, at_ms, answer } = event else {
+            return self.start_conversation();
+        };
+        self.advance_clock(at_ms)?;
+        if !self.control.awaits(ticket) {
+            return Ok(());
+        }
+        self.control.awaited -= 1;
+        self.turn_mut(ticket.turn).awaited -= 1;
+        match ticket.about {
+            About::Admission => self.admit(ticket.turn, answer),
+            About::Reply => self.take_reply(ticket.turn, answer),
+            About::Action(slot) => self.take_result(ticket.turn, slot as usize, answer),
+        }
+    }
+
+    /// The error is how the run has ended.
+    fn work_through_agenda(&mut self, mut result: Flow) -> Result<(), Ending> {
+        loop {
+            while let Err(halt) = result {
+                result = match halt.thrown_in.and_then(|turn| self.catcher(turn)) {
+                    Some(called) => self.catch(called, halt.ending),
+                    None => return Err(halt.ending),
+                };
+            }
+            let Some((job, id, serial)) = self.agenda.pop_front() else { break };
+            result = match job {
+                _ if self.turn(id).serial != serial => Ok(()),
+                Job::Begin => self.begin(id),
+                Job::Call => self.call_model(id),
+                Job::Work => self.work(id),
+                Job::End => self.end(id),
+            };
+        }
+        match self.control.awaited {
+            _ if self.control.finished => Err(self.control.stopped_by.take().map_or(Ending::Completed, Ending::Limit)),
+            0 => Err(Ending::Deadlock(self.waits())),
+            _ => Ok(()),
+        }
+    }
+
+    fn schedule(&mut self, job: Job, id: TurnId) {
+        self.agenda.push_back((job, id, self.turn(id).serial));
+    }
+
+    fn ask(&mut self, id: TurnId, about: About, work: Work, duration_ms: f64) {
+        let turn = &mut self.control.turns[id];
+        turn.awaited += 1;
+        let ticket = Ticket { turn: id, serial: turn.serial, about };
+        self.requests.push(Request { ticket, number: self.ledger.requests, agent: turn.agent, work, duration_ms });
+        self.control.awaited += 1;
+        self.ledger.requests += 1;
+    }
+
+    fn turn(&self, id: TurnId) -> &Turn {
+        &self.control.turns[id]
+    }
+
+    fn turn_mut(&mut self, id: TurnId) -> &mut Turn {
+        &mut self.control.turns[id]
+    }
+
+    fn rules(&self, id: TurnId) -> &'p Rules {
+        let turn = self.turn(id);
+        self.plan.rules(turn.rules, turn.role)
+    }
+
+    fn choose(&mut self, odds: &Odds) -> usize {
+        match odds.weights.iter().position(|&weight| weight == 1.0) {
+            Some(certain) => certain,
+            None => self.luck.choose(Choice { site: odds.site, weights: &odds.weights, known: odds.known }),
+        }
+    }
+
+    fn comes_up(&mut self, odds: &Odds) -> bool {
+        self.choose(odds) == 0
+    }
+
+    fn draw(&mut self, drawn: &Drawn) -> f64 {
+        match drawn.quantity {
+            crate::scenario::quantity::Quantity::Fixed(value) => value,
+            _ => self.luck.amount(drawn),
+        }
+    }
+
+    fn draw_tokens(&mut self, drawn: &Drawn) -> u32 {
+        (self.draw(drawn) + 0.5) as u32
+    }
+
+    fn note(&mut self, fact: impl FnOnce(&Self) -> Fact) {
+        if self.detailed {
+            let fact = fact(self);
+            self.facts.push(fact);
+        }
+    }
+
+    fn hazard(&mut self, id: TurnId, place: crate::yaml::Place, kind: HazardKind) {
+        self.note(|step| Fact::Hazard(Hazard { agent: step.turn(id).agent, place, kind }));
+    }
+
+    /// Notes that a framework's rule has made a difference to this turn.
+    fn shaped_by(&mut self, id: TurnId, rule: RuleName) {
+        self.note(|step| Fact::Shaped { rule, rules: step.turn(id).rules, role: step.turn(id).role });
+    }
+}
+
+struct NoLuck;
+
+impl Luck for NoLuck {
+    fn choose(&mut self, _: Choice) -> usize {
+        0
+    }
+
+    fn amount(&mut self, drawn: &Drawn) -> f64 {
+        drawn.quantity.mean()
+    }
+}

@@ -1,0 +1,270 @@
+//! The orchestrator, the fourth primitive: a team opens, and each turn that ends makes others due.
+
+mod conversation;
+mod graph;
+mod lead;
+mod queue;
+mod relay;
+mod skills;
+
+use super::state::{ActionId, Carried, Due, Sources, TeamState, TurnId};
+use super::{Flow, Job, Origin, Step, Why};
+use crate::mapping::construct::{Orchestrator, Role};
+use crate::mapping::rules::{DoneExits, MergeOrder, NextRequest, RuleName, Rules, Schedule};
+use crate::scenario::plan::{AgentId, ORPHAN_CALL, Team, Text};
+
+impl<'p> Step<'_, 'p> {
+    pub(super) fn team(&self, id: TurnId) -> &TeamState {
+        self.turn(id).team.as_ref().expect("a team's turn")
+    }
+
+    pub(super) fn team_mut(&mut self, id: TurnId) -> &mut TeamState {
+        self.turn_mut(id).team.as_mut().expect("a team's turn")
+    }
+
+    fn declared(&self, id: TurnId) -> &'p Team {
+        &self.plan[self.team(id).id]
+    }
+
+    fn team_rules(&self, id: TurnId) -> &'p Rules {
+        self.plan.rules(self.declared(id).rules, Role::Member)
+    }
+
+    fn team_shaped_by(&mut self, id: TurnId, rule: RuleName) {
+        self.note(|step| super::Fact::Shaped { rule, rules: step.declared(id).rules, role: Role::Member });
+    }
+
+    pub(super) fn open_team(&mut self, id: TurnId) -> Flow {
+        let (plan, request) = (self.plan, self.control.request);
+        let team_id = plan[self.turn(id).agent].team.unwrap_or_default();
+        if id != TurnId::ROOT {
+            self.announce(id)?;
+            let turn = self.turn_mut(id);
+            turn.carried = Carried { previous: turn.history, path: turn.history };
+        }
+        let turns_before = self.control.turns_taken;
+        let state = self.turn_mut(id).team.get_or_insert_default();
+        let mut due = std::mem::take(&mut state.due);
+        due.clear();
+        **state = TeamState { id: team_id, turns_before, due, needs: plan[team_id].needs[request as usize].iter().copied().collect(), ..TeamState::default() };
+        let kept = self.agent_kept_from_last_request(id);
+        self.control.teams[team_id.index()].opened_for = Some(request);
+        match plan[team_id].orchestrator {
+            Orchestrator::Static => self.open_graph(id),
+            Orchestrator::Handoff => self.open_handoffs(id, kept),
+            Orchestrator::RoundRobin => self.start_with(id, kept),
+            Orchestrator::Queue => self.open_queue(id),
+            Orchestrator::Selector | Orchestrator::Subagents | Orchestrator::Router => self.open_with_lead(id),
+            Orchestrator::Skills => self.open_skills(id),
+        }
+        self.advance(id)
+    }
+
+    /// The agents that take the request, unless a lead or the last request decides.
+    fn starters(&self, id: TurnId) -> &'p [AgentId] {
+        let stated = &self.plan.requests[self.control.request as usize].start;
+        if id == TurnId::ROOT && !stated.is_empty() { stated } else { &self.declared(id).start }
+    }
+
+    fn agent_kept_from_last_request(&mut self, id: TurnId) -> Option<AgentId> {
+        let (team, request) = (self.declared(id), self.control.request);
+        let memory = self.control.teams[self.team(id).id.index()];
+        let is_stated = id == TurnId::ROOT && !self.plan.requests[request as usize].start.is_empty();
+        let active = memory.active.filter(|_| memory.opened_for != Some(request) && !is_stated)?;
+        match self.team_rules(id).next_request {
+            NextRequest::Last => Some(active),
+            NextRequest::Next => Some(self.next_in_rotation(team, active)),
+            NextRequest::Start | NextRequest::Refuse => {
+                if matches!(team.orchestrator, Orchestrator::Handoff | Orchestrator::RoundRobin) {
+                    self.team_shaped_by(id, RuleName::NextRequest);
+                }
+                None
+            }
+        }
+    }
+
+    /// A turn that opens the team's work on the request.
+    fn first_due(&self, id: TurnId, agent: AgentId, why: Why) -> Due {
+        let turn = self.turn(id);
+        let origin = Origin { from: turn.agent, why, action: None };
+        let payload = if turn.task == self.store[turn.request].text { Text::EMPTY } else { turn.task };
+        Due { agent, origin, payload, carried: turn.carried, ..Due::default() }
+    }
+
+    /// A turn that follows an ended one, with the payload of the handoff that leads to it.
+    fn due_after(&self, ended: TurnId, agent: AgentId, why: Why, action: Option<ActionId>) -> Due {
+        let turn = self.turn(ended);
+        let payload = action.map_or(Text::EMPTY, |action| self.store[action].input);
+        Due { agent, origin: Origin { from: turn.agent, why, action }, payload, carried: turn.carried, ..Due::default() }
+    }
+
+    fn make_due(&mut self, id: TurnId, due: Due) {
+        self.team_mut(id).due.push_back(due);
+    }
+
+    fn runs_in_waves(&self, id: TurnId) -> bool {
+        match self.declared(id).orchestrator {
+            Orchestrator::Router => true,
+            Orchestrator::Static => self.team_rules(id).schedule == Schedule::Waves,
+            _ => false,
+        }
+    }
+
+    /// Starts the turns that are due, or ends the team if it has none and none is running.
+    pub(super) fn advance(&mut self, id: TurnId) -> Flow {
+        if self.turn(self.turn(id).scope).flags.stopped {
+            self.team_mut(id).closing = true;
+        }
+        let one_at_a_time = self.team_rules(id).schedule == Schedule::Serial;
+        if !self.team(id).closing {
+            self.claim_tasks(id);
+            self.release_deferred(id);
+        }
+        loop {
+            let team = self.team_mut(id);
+            let opens_wave = team.running == 0;
+            if team.closing || (one_at_a_time && !opens_wave) {
+                break;
+            }
+            let Some(mut due) = team.due.pop_front() else { break };
+            if due.fan_in.is_some() && !self.admit_arrival(id, &mut due) {
+                continue;
+            }
+            match self.limits_allow(id, &due, opens_wave)? {
+                true => self.start_member(id, due)?,
+                false => self.team_mut(id).closing = true,
+            }
+        }
+        let team = self.team(id);
+        if team.running == 0 && (team.closing || team.tasks.is_empty()) {
+            self.close_team(id);
+        }
+        Ok(())
+    }
+
+    fn start_member(&mut self, team: TurnId, due: Due) -> Flow {
+        let outer = self.turn(team);
+        let (opens_team, has_payload) = (outer.tally.waves == 1 && outer.children == 0 || due.origin.why == Why::Start, !due.payload.is_empty());
+        let mut sources = Sources { log: outer.history, carried: due.carried, request: Some(outer.request), opens_team };
+        let sender_marks = self.plan[due.origin.from].marks | (self.store[outer.history].marks & crate::scenario::plan::UNTRUSTED);
+        let moves = self.moves_under(self.declared(team).orchestrator, due.agent, due.role, &due.cue);
+        let spare_calls = if due.role == Role::Lead && opens_team { self.team_rules(team).lead_calls.open } else { 0 };
+        self.team_mut(team).running += 1;
+        let id = self.open_turn(team, due, None, moves);
+        self.turn_mut(id).spare_calls = spare_calls;
+        let task_is_message = has_payload && self.sees_only_task(id);
+        sources.request = sources.request.filter(|_| !task_is_message);
+        self.brief(id, &sources, task_is_message.then_some(sender_marks & !ORPHAN_CALL));
+        self.check_size()
+    }
+
+    fn close_team(&mut self, id: TurnId) {
+        self.note_starved_joins(id);
+        while let Some(due) = self.team_mut(id).due.pop_front() {
+            self.control.agents[due.agent.index()].busy = false;
+        }
+        // A team in which only the lead has spoken must still bring an enclosing loop nearer its limit.
+        self.control.turns_taken += u64::from(self.control.turns_taken == self.team(id).turns_before);
+        self.schedule(Job::End, id);
+    }
+
+    pub(super) fn member_ended(&mut self, ended: TurnId) -> Flow {
+        let id = self.turn(ended).parent;
+        self.turn_mut(ended).flags.ended = true;
+        let in_waves = self.runs_in_waves(id);
+        let team = self.team_mut(id);
+        team.running -= 1;
+        if in_waves && (team.running > 0 || !team.wave.is_empty() || !team.due.is_empty()) {
+            team.wave.push(ended);
+            if team.running > 0 || (!team.due.is_empty() && !team.closing) {
+                return self.advance(id);
+            }
+            let wave = self.wave_in_merge_order(id);
+            self.land(id, &wave)
+        } else {
+            self.land(id, &[ended])
+        }
+    }
+
+    fn wave_in_merge_order(&mut self, id: TurnId) -> Vec<TurnId> {
+        let mut wave = std::mem::take(&mut self.team_mut(id).wave);
+        match self.rules(wave[0]).merge {
+            MergeOrder::Declared => wave.sort_by_key(|&turn| self.turn(turn).serial),
+            MergeOrder::Name => wave.sort_by_key(|&turn| (self.name(turn), self.turn(turn).serial)),
+            MergeOrder::Finish | MergeOrder::Latest => {}
+        }
+        if self.declared(id).orchestrator == Orchestrator::Static && wave.len() > 1 {
+            self.team_shaped_by(id, RuleName::Schedule);
+        }
+        wave
+    }
+
+    /// Takes in what these turns have shared and written, then decides who follows each.
+    fn land(&mut self, id: TurnId, ended: &[TurnId]) -> Flow {
+        let carries = self.declared(id).carries;
+        for &turn in ended {
+            self.share(turn, carries);
+            self.land_writes(turn)?;
+        }
+        if let (0, Some(&last)) = (self.team(id).running, ended.last()) {
+            self.check_wave_reached(last)?;
+        }
+        for &turn in ended {
+            self.follow(id, turn)?;
+            self.control.turns.remove(turn);
+        }
+        self.advance(id)
+    }
+
+    fn follow(&mut self, id: TurnId, ended: TurnId) -> Flow {
+        let turn = self.turn(ended);
+        let (agent, done, has_spoken) = (turn.agent, turn.done, turn.flags.announced);
+        let is_member = turn.role != Role::Lead || turn.speaker() != agent;
+        self.control.agents[agent.index()].busy = false;
+        if is_member && has_spoken {
+            self.make_active(id, agent, ended);
+            self.test_until(id, ended)?;
+        }
+        if done && id != TurnId::ROOT && self.team_rules(id).done_exits == DoneExits::All {
+            self.turn_mut(id).done = true;
+            if self.plan[self.plan[self.turn(id).agent].member_of].orchestrator == Orchestrator::RoundRobin {
+                self.team_shaped_by(id, RuleName::DoneExits);
+            }
+        }
+        let leaves_team = self.pass_handoff_outwards(ended, id);
+        self.pass_posts(id, ended);
+        if self.team(id).closing {
+            return Ok(());
+        }
+        match self.declared(id).orchestrator {
+            Orchestrator::Static => return self.follow_edges(id, ended),
+            Orchestrator::Handoff if !leaves_team => self.follow_handoffs(id, ended),
+            Orchestrator::RoundRobin => self.rotate(id, ended),
+            Orchestrator::Queue => self.post_handoffs(id, ended),
+            Orchestrator::Selector => self.select(id, ended),
+            Orchestrator::Router => self.route(id, ended),
+            Orchestrator::Skills => return self.follow_skills(id, ended),
+            Orchestrator::Handoff | Orchestrator::Subagents => {}
+        }
+        Ok(())
+    }
+
+    fn make_active(&mut self, id: TurnId, agent: AgentId, ended: TurnId) {
+        if self.plan[agent].is_lead {
+            return;
+        }
+        if self.plan.rules(self.plan[agent].rules, Role::Member).stays_active {
+            let team = self.team(id).id;
+            self.control.teams[team.index()].active = Some(agent);
+        } else if self.turn(ended).agent == agent && self.plan.requests.len() > self.control.request as usize + 1 {
+            self.shaped_by(ended, RuleName::StaysActive);
+        }
+    }
+
+    fn test_until(&mut self, id: TurnId, ended: TurnId) -> Flow {
+        if let Some(until) = &self.declared(id).until && self.holds(until, self.after(ended))? {
+            self.team_mut(id).closing = true;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,75 @@
+//! The orchestrators in which one member passes to the next: handoff and round-robin.
+
+use crate::engine::state::{Cue, Due, Moves, TurnId};
+use crate::engine::{Step, Why};
+use crate::mapping::construct::Role;
+use crate::mapping::rules::{RuleName, TextReply};
+use crate::scenario::plan::{AgentId, Team};
+
+impl Step<'_, '_> {
+    /// Starts with the agent kept from the last request, else with the first starter.
+    pub(super) fn start_with(&mut self, id: TurnId, kept: Option<AgentId>) {
+        let due = match kept {
+            Some(agent) => self.first_due(id, agent, Why::Active),
+            None => self.first_due(id, self.starters(id)[0], Why::Start),
+        };
+        self.make_due(id, due);
+    }
+
+    pub(super) fn next_in_rotation(&self, team: &Team, agent: AgentId) -> AgentId {
+        self.plan[agent].successor.unwrap_or(team.order[0])
+    }
+
+    pub(super) fn rotate(&mut self, id: TurnId, ended: TurnId) {
+        let turn = self.turn(ended);
+        if !turn.done {
+            let next = self.next_in_rotation(self.declared(id), turn.agent);
+            self.make_due(id, self.due_after(ended, next, Why::Rotation, None));
+        }
+    }
+
+    pub(super) fn open_handoffs(&mut self, id: TurnId, kept: Option<AgentId>) {
+        let needs = &self.team(id).needs;
+        let stated = (id == TurnId::ROOT).then(|| self.plan.requests[self.control.request as usize].start.first()).flatten();
+        match (needs.front().copied(), kept.or(stated.copied())) {
+            (None, _) => self.start_with(id, kept),
+            (Some(_), Some(active)) if needs.contains(&active) => self.start_with(id, kept),
+            (Some(first), Some(active)) if self.moves_for(active, Role::Member, Moves::One) == Moves::One => {
+                let due = Due { cue: Cue::Pick(vec![first]), admitted: true, ..self.first_due(id, active, Why::Active) };
+                self.make_due(id, due);
+            }
+            (Some(_), _) => self.open_with_lead(id),
+        }
+    }
+
+    pub(super) fn follow_handoffs(&mut self, id: TurnId, ended: TurnId) {
+        let turn = self.turn(ended);
+        let (agent, role, done) = (turn.agent, turn.role, turn.done);
+        let may_go_again = !turn.flags.refused && role != Role::Lead;
+        let was_approved = turn.team.is_none() && role != Role::Lead && matches!(turn.cue, Cue::Policy | Cue::Plain);
+        let handoff = self.inward_handoffs(ended).next();
+        let needs = &mut self.team_mut(id).needs;
+        if let Some(position) = needs.iter().position(|&needed| needed == agent) {
+            needs.remove(position);
+        }
+        let needed = needs.front().copied().filter(|_| role != Role::Lead);
+        let due = match (handoff, needed) {
+            (_, None) if done => return,
+            (Some((action, to)), _) if self.plan[to].is_lead => {
+                let next = needed.or(self.plan[agent].successor);
+                Due { role: Role::Lead, cue: self.pick_cue(id, next), ..self.due_after(ended, to, Why::Handoff, Some(action)) }
+            }
+            (Some((action, to)), _) => {
+                self.make_active(id, to, ended);
+                Due { admitted: was_approved, ..self.due_after(ended, to, Why::Handoff, Some(action)) }
+            }
+            (None, Some(next)) => self.due_after(ended, next, Why::Needed, None),
+            (None, None) if may_go_again && self.rules(ended).text_reply == TextReply::Again => {
+                self.shaped_by(ended, RuleName::TextReply);
+                Due { admitted: true, ..self.due_after(ended, agent, Why::Again, None) }
+            }
+            (None, None) => return,
+        };
+        self.make_due(id, due);
+    }
+}

@@ -1,0 +1,166 @@
+//! Shared state, the third primitive, and with it everything else that a conversation holds.
+
+mod reading;
+mod store;
+mod turn;
+mod values;
+mod view;
+
+pub(super) use reading::Viewpoint;
+pub use store::*;
+pub use turn::*;
+pub use values::{Cell, Values, Write};
+pub(super) use view::Sources;
+pub use view::{Projected, Recollection};
+
+use super::{Ending, LimitHit, Ticket};
+use crate::scenario::Plan;
+use crate::scenario::plan::AgentId;
+use minijinja::Value;
+
+/// One conversation. Its messages are in the engine's [`Store`], so a clone is small.
+#[derive(Clone)]
+pub struct State {
+    pub control: Control,
+    pub ledger: Ledger,
+    pub ending: Option<Ending>,
+}
+
+/// What decides the rest of the run.
+#[derive(Clone, Default)]
+pub struct Control {
+    /// The open turns: a tree whose root, the outermost team's, is always `TurnId::ROOT`.
+    pub turns: Turns,
+    pub agents: Vec<AgentState>,
+    pub teams: Vec<TeamMemory>,
+    /// The position of the request in hand.
+    pub request: u32,
+    /// Turns in this request, for `limits.turns`.
+    pub turns_taken: u64,
+    /// For limits that count over the conversation.
+    pub lifetime: Tally,
+    pub tool_uses: Vec<u32>,
+    pub once_used: Vec<bool>,
+    pub locks: Vec<Option<TurnId>>,
+    /// The turns that wait for a lock, longest first.
+    pub blocked: Vec<TurnId>,
+    /// Kept only if an expression reads it.
+    pub speakers: Value,
+    /// Requests that have had no answer.
+    pub awaited: u32,
+    /// A limit that has quietly ended a request.
+    pub stopped_by: Option<LimitHit>,
+    pub finished: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct AgentState {
+    pub visits: u32,
+    pub calls: u32,
+    /// Where a turn that was cut short goes on, with the results that it had.
+    pub resume: Option<(u32, Results)>,
+    pub memory: Recollection,
+    pub projected: Projected,
+    /// It is working on a queue's task.
+    pub busy: bool,
+    /// A lead has loaded its prompt as a skill.
+    pub loaded: bool,
+}
+
+/// What a team keeps from one request to the next.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct TeamMemory {
+    /// The agent that held control last.
+    pub active: Option<AgentId>,
+    /// The last request for which it was opened.
+    pub opened_for: Option<u32>,
+}
+
+/// What the run has used. Only budgets and conditions on totals look at it.
+#[derive(Clone, Default)]
+pub struct Ledger {
+    pub now_ms: f64,
+    pub total: Spend,
+    pub by_agent: Vec<Spend>,
+    pub largest_context: u64,
+    pub code_steps: u64,
+    pub size: Size,
+    /// The last number given to a turn, a task or a write.
+    pub serial: u32,
+    pub requests: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spend {
+    pub calls: u64,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// Of the calls that have a price.
+    pub priced_usd: f64,
+    pub unpriced: bool,
+}
+
+impl Spend {
+    pub fn tokens(&self) -> u64 {
+        self.input_tokens + self.output_tokens
+    }
+
+    pub fn cost_usd(&self) -> Option<f64> {
+        (!self.unpriced).then_some(self.priced_usd)
+    }
+}
+
+/// What the run takes in memory.
+#[derive(Clone, Copy, Default)]
+pub struct Size {
+    pub messages: u64,
+    pub entries: u64,
+    pub bytes: u64,
+}
+
+impl State {
+    pub fn new(plan: &Plan) -> State {
+        let mut state = State { control: Control::default(), ledger: Ledger::default(), ending: None };
+        state.reset(plan);
+        state
+    }
+
+    pub(super) fn reset(&mut self, plan: &Plan) {
+        fn refill<T: Clone + Default>(items: &mut Vec<T>, count: usize) {
+            items.clear();
+            items.resize(count, T::default());
+        }
+        let (control, ledger) = (&mut self.control, &mut self.ledger);
+        control.turns.reset(Values::initial(plan));
+        refill(&mut control.agents, plan.agents.len());
+        refill(&mut control.teams, plan.teams.len());
+        refill(&mut control.tool_uses, plan.tools.len());
+        refill(&mut control.once_used, plan.once_rules);
+        refill(&mut control.locks, plan.locks.len());
+        refill(&mut ledger.by_agent, plan.agents.len());
+        control.blocked.clear();
+        (control.request, control.turns_taken, control.lifetime) = (0, 0, Tally::default());
+        (control.speakers, control.awaited, control.stopped_by, control.finished) = (Value::UNDEFINED, 0, None, false);
+        *ledger = Ledger { by_agent: std::mem::take(&mut ledger.by_agent), ..Ledger::default() };
+        self.ending = None;
+    }
+
+    /// The conversation's artifacts and context.
+    pub fn values(&self) -> &Values {
+        &self.control.turns[TurnId::ROOT].values
+    }
+}
+
+impl Control {
+    /// Whether an answer to this ticket is still wanted.
+    pub fn awaits(&self, ticket: Ticket) -> bool {
+        self.turns.get(ticket.turn).is_some_and(|turn| turn.serial == ticket.serial)
+    }
+}
+
+impl Ledger {
+    pub(super) fn next_serial(&mut self) -> u32 {
+        self.serial += 1;
+        self.serial
+    }
+}

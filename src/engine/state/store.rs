@@ -1,0 +1,295 @@
+//! Messages, stored once, and the histories that list them.
+
+use crate::mapping::rules::named;
+use crate::scenario::Plan;
+use crate::scenario::plan::{AgentId, Marks, ORPHAN_CALL, Target, Text};
+use crate::yaml::Place;
+use std::ops::Index;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct MessageId(pub u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ActionId(pub u32);
+
+/// Actions that follow each other in the store.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Actions {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Actions {
+    pub fn only(action: ActionId) -> Actions {
+        Actions { start: action.0, end: action.0 + 1 }
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = ActionId> + ExactSizeIterator {
+        (self.start..self.end).map(ActionId)
+    }
+
+    pub fn first(self) -> Option<ActionId> {
+        self.iter().next()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// A call or handoff in a reply.
+#[derive(Clone, Copy, Debug)]
+pub struct Action {
+    pub target: Target,
+    /// A handoff's is its payload.
+    pub input: Text,
+    pub reason: Text,
+    pub place: Place,
+}
+
+named! {
+    #[derive(Default)]
+    MessageKind {
+        Request = "request",
+        #[default]
+        Reply = "reply",
+        /// A lead's choice of who goes next.
+        Pick = "pick",
+        /// The input that starts a called agent.
+        Task = "task",
+        Result = "result",
+        /// The result of a call that failed or was refused.
+        Error = "error",
+        /// An agent's prompt, loaded by a lead.
+        Skill = "skill",
+    }
+}
+
+impl MessageKind {
+    pub fn is_tool_traffic(self) -> bool {
+        matches!(self, Self::Result | Self::Error | Self::Skill)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Message {
+    pub kind: MessageKind,
+    /// Who wrote it, or asked for it if it is a result. Requests come from the root.
+    pub from: AgentId,
+    /// The serial of the turn in which it was made.
+    pub turn: u32,
+    pub text: Text,
+    /// A reply's calls and handoffs, or the one that a result answers.
+    pub actions: Actions,
+    /// The text's and the actions' together.
+    pub tokens: u32,
+    pub added_chars: u32,
+    pub marks: Marks,
+}
+
+/// How much of a message a history holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Part {
+    #[default]
+    Whole,
+    TextOnly,
+    /// A result that stands in for its turn's reply.
+    AsReply,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Entry {
+    pub message: MessageId,
+    pub part: Part,
+}
+
+impl From<MessageId> for Entry {
+    fn from(message: MessageId) -> Entry {
+        Entry { message, part: Part::Whole }
+    }
+}
+
+/// A persistent list of messages, in any order and with repeats. The default is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct History(u32);
+
+/// A history's last entry, with running sums over all of it.
+#[derive(Clone, Copy, Default)]
+pub struct Link {
+    pub before: History,
+    pub entry: Entry,
+    pub len: u32,
+    /// What `last` reads: the latest message that is neither a pick nor tool traffic.
+    pub last: Option<MessageId>,
+    pub tokens: u64,
+    pub added_chars: u64,
+    pub marks: Marks,
+    /// Equal for two histories that list the same messages.
+    pub print: u64,
+}
+
+pub struct Store<'p> {
+    plan: &'p Plan,
+    pub messages: Vec<Message>,
+    actions: Vec<Action>,
+    links: Vec<Link>,
+    /// Where each text ends in `characters`.
+    text_ends: Vec<usize>,
+    characters: String,
+}
+
+/// A store's size, to which it can be cut back.
+#[derive(Clone, Copy)]
+pub struct Watermark([usize; 5]);
+
+impl<'p> Store<'p> {
+    pub(in crate::engine) fn new(plan: &'p Plan) -> Self {
+        Store { plan, messages: Vec::new(), actions: Vec::new(), links: vec![Link::default()], text_ends: vec![0], characters: String::new() }
+    }
+
+    pub fn watermark(&self) -> Watermark {
+        Watermark([self.messages.len(), self.actions.len(), self.links.len(), self.text_ends.len(), self.characters.len()])
+    }
+
+    /// Forgets all that was added since. No state that refers to it may be used again.
+    pub fn truncate(&mut self, Watermark([messages, actions, links, texts, characters]): Watermark) {
+        self.messages.truncate(messages);
+        self.actions.truncate(actions);
+        self.links.truncate(links);
+        self.text_ends.truncate(texts);
+        self.characters.truncate(characters);
+    }
+
+    pub(in crate::engine) fn clear(&mut self) {
+        self.truncate(Watermark([0, 0, 1, 1, 0]));
+    }
+
+    pub(in crate::engine) fn entry_count(&self) -> usize {
+        self.links.len()
+    }
+
+    pub fn text(&self, text: Text) -> &str {
+        match (text.id as usize).checked_sub(self.plan.texts.len()) {
+            None => &self.plan.texts[text.id as usize],
+            Some(own) => &self.characters[self.text_ends[own]..self.text_ends[own + 1]],
+        }
+    }
+
+    pub(in crate::engine) fn add_text(&mut self, text: &str, tokens: u32) -> Text {
+        if text.is_empty() {
+            return Text { id: 0, tokens };
+        }
+        self.characters.push_str(text);
+        self.text_ends.push(self.characters.len());
+        Text { id: (self.plan.texts.len() + self.text_ends.len() - 2) as u32, tokens }
+    }
+
+    pub fn target_name(&self, target: Target) -> &str {
+        match target {
+            Target::Tool(tool) => &self.plan[tool].name,
+            Target::Agent(agent) | Target::Handoff(agent) => &self.plan[agent].name,
+            Target::UnknownTool(name) | Target::UnknownHandoff(name) => self.text(name),
+        }
+    }
+
+    /// Who users are told that a message is from: for a result, the tool or agent that gave it.
+    pub fn author(&self, message: &Message) -> &str {
+        match message.actions.first().filter(|_| message.kind.is_tool_traffic()) {
+            Some(action) => self.target_name(self[action].target),
+            None => &self.plan[message.from].name,
+        }
+    }
+
+    /// The position that the next action will have.
+    pub(in crate::engine) fn next_action(&self) -> u32 {
+        self.actions.len() as u32
+    }
+
+    pub(in crate::engine) fn add_action(&mut self, action: Action) -> ActionId {
+        self.actions.push(action);
+        ActionId(self.next_action() - 1)
+    }
+
+    /// `history` followed by `entry`, with `retold` characters around it.
+    pub(in crate::engine) fn push(&mut self, history: History, entry: Entry, retold: u32) -> History {
+        let (before, message) = (self[history], &self[entry.message]);
+        let (tokens, added, marks) = match entry.part {
+            Part::Whole => (message.tokens, message.added_chars, message.marks),
+            _ => (message.text.tokens, 0, message.marks & !ORPHAN_CALL),
+        };
+        let is_said = entry.part == Part::AsReply || !(message.kind == MessageKind::Pick || message.kind.is_tool_traffic());
+        self.links.push(Link {
+            before: history,
+            entry,
+            len: before.len + 1,
+            last: if is_said { Some(entry.message) } else { before.last },
+            tokens: before.tokens + u64::from(tokens),
+            added_chars: before.added_chars + u64::from(added) + u64::from(retold),
+            marks: before.marks | marks,
+            print: (before.print.rotate_left(23) ^ (u64::from(entry.message.0) + 1)).wrapping_mul(0x9E37_79B9_7F4A_7C15),
+        });
+        History(self.links.len() as u32 - 1)
+    }
+
+    pub(in crate::engine) fn extend(&mut self, history: History, entries: impl IntoIterator<Item = Entry>) -> History {
+        entries.into_iter().fold(history, |history, entry| self.push(history, entry, 0))
+    }
+
+    /// Each link of a history, the last first.
+    pub fn backwards(&self, history: History) -> impl Iterator<Item = &Link> {
+        std::iter::successors(Some(&self[history]), |link| Some(&self[link.before])).take_while(|link| link.len > 0)
+    }
+
+    /// The entries after the first `skipped`, in order.
+    pub fn entries_after(&self, history: History, skipped: u32) -> smallvec::SmallVec<[Entry; 8]> {
+        let links = self.backwards(history).take_while(|link| link.len > skipped);
+        let mut entries: smallvec::SmallVec<_> = links.map(|link| link.entry).collect();
+        entries.reverse();
+        entries
+    }
+
+    pub fn entries(&self, history: History) -> smallvec::SmallVec<[Entry; 8]> {
+        self.entries_after(history, 0)
+    }
+
+    /// Whether `history` begins with the messages of `start`.
+    pub fn begins_with(&self, history: History, start: History) -> bool {
+        let start = &self[start];
+        start.len == 0 || self.backwards(history).find(|link| link.len <= start.len).is_some_and(|link| link.print == start.print)
+    }
+
+    pub(in crate::engine) fn concatenate(&mut self, first: History, second: History) -> History {
+        if first == History::default() { second } else { self.extend(first, self.entries(second)) }
+    }
+
+    pub(in crate::engine) fn without_repeats(&mut self, history: History) -> History {
+        let mut seen = std::collections::HashSet::new();
+        let mut entries = self.entries(history);
+        entries.retain(|entry| seen.insert(entry.message));
+        if entries.len() == self[history].len as usize { history } else { self.extend(History::default(), entries) }
+    }
+}
+
+impl Index<MessageId> for Store<'_> {
+    type Output = Message;
+
+    fn index(&self, id: MessageId) -> &Message {
+        &self.messages[id.0 as usize]
+    }
+}
+
+impl Index<ActionId> for Store<'_> {
+    type Output = Action;
+
+    fn index(&self, id: ActionId) -> &Action {
+        &self.actions[id.0 as usize]
+    }
+}
+
+impl Index<History> for Store<'_> {
+    type Output = Link;
+
+    fn index(&self, history: History) -> &Link {
+        &self.links[history.0 as usize]
+    }
+}

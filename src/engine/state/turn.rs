@@ -1,0 +1,338 @@
+//! The open turns of a conversation: where each agent and team has got to.
+
+use super::{ActionId, Actions, History, MessageId, MessageKind, Values, Write};
+use crate::engine::{Origin, Retry};
+use crate::mapping::construct::Role;
+use crate::mapping::rules::FanIn;
+use crate::scenario::plan::{AgentId, LockId, Marks, RuleSetId, TeamId, Text, ToolId, TopicId};
+use std::collections::{BTreeMap, VecDeque};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TurnId(pub u32);
+
+impl TurnId {
+    pub const ROOT: TurnId = TurnId(0);
+}
+
+/// One agent's, lead's or team's stretch of work.
+#[derive(Clone, Default)]
+pub struct Turn {
+    /// Unique in the conversation; 0 for a free slot.
+    pub serial: u32,
+    pub agent: AgentId,
+    pub role: Role,
+    pub rules: RuleSetId,
+    /// The team's turn, or the caller's.
+    pub parent: TurnId,
+    /// For a called agent: its position among the caller's calls.
+    pub slot: Option<u32>,
+    /// The turn that counts its calls towards limits: the nearest called one, else the root.
+    pub scope: TurnId,
+    /// How many calls of agents lead here.
+    pub depth: u32,
+    pub children: u32,
+    pub awaited: u32,
+    pub origin: Origin,
+    pub moves: Moves,
+
+    pub cue: Cue,
+    /// The next rule of its policy.
+    pub rule: u32,
+    /// Plain calls that a framework adds before the cue's.
+    pub spare_calls: u8,
+    pub reply: Reply,
+    /// What the last reply has called.
+    pub round: Vec<Pending>,
+    /// How many of those have not begun, and how many have not finished.
+    pub unstarted: u32,
+    pub unfinished: u32,
+    pub results: Results,
+
+    /// The message that its team is working on.
+    pub request: MessageId,
+    pub task: Text,
+    /// What it was given by others. `history` begins with it, and for a team is its log.
+    pub given: History,
+    /// `given`, and the message that holds its task if it has one.
+    pub opening: History,
+    pub history: History,
+    pub before_reply: History,
+    pub carried: Carried,
+    /// The conversation's values as the turn began, with its own writes.
+    pub values: Values,
+    pub writes: Vec<Write>,
+
+    pub tally: Tally,
+    /// Of all the turns whose `scope` this is.
+    pub scope_tally: Tally,
+    /// What it has said last, for whoever started it.
+    pub answer: Option<Said>,
+    pub handoffs: Actions,
+    pub done: bool,
+    pub flags: Flags,
+    pub rare: Option<Box<Rare>>,
+    pub team: Option<Box<TeamState>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Flags {
+    /// It has been counted as a turn.
+    pub announced: bool,
+    /// It needs no further approval to begin.
+    pub admitted: bool,
+    /// The scripted answer to its admission is yes.
+    pub grant_decided: bool,
+    pub refused: bool,
+    /// It is a lead whose pick has become a call, after which it picks again.
+    pub picks_again: bool,
+    /// A limit has made the results its reply.
+    pub cut: bool,
+    /// A limit has ended all the work in this scope.
+    pub stopped: bool,
+    /// It waits for the rest of its wave.
+    pub ended: bool,
+}
+
+/// What few turns have.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Rare {
+    pub posts: Vec<TopicId>,
+    /// The effects that it has run, each with the reason to run it again if there is one.
+    pub effects: Vec<(ToolId, Option<Retry>)>,
+    /// The answers to its approvals, which a restart goes through again, and how many it has used.
+    pub approvals: Vec<bool>,
+    pub approvals_used: usize,
+    /// The agents of the graph that have started since the fan-out that this turn is part of.
+    pub overtaken_by: Vec<AgentId>,
+}
+
+/// What a handoff in a turn's reply does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Moves {
+    /// Nothing, though an edge or an ideal lead may read it.
+    #[default]
+    Nothing,
+    One,
+    All,
+    AsCalls,
+}
+
+/// What decides a turn's next reply.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Cue {
+    #[default]
+    Policy,
+    /// The policy, with no tools on offer.
+    Answer,
+    Plain,
+    /// An ideal lead's: hand off to these.
+    Pick(Vec<AgentId>),
+    /// An ideal lead's: call these with this input.
+    Delegate(Vec<AgentId>, Text),
+    /// An ideal lead's: answer with what it has been told.
+    Relay,
+    /// An ideal lead's: pick nobody.
+    Finish,
+    /// Play these agents' policies, each from its rule; `None` once it has ended.
+    Play(Vec<(AgentId, Option<u32>)>),
+}
+
+/// The reply that is on its way, or came last.
+#[derive(Clone, Copy, Default)]
+pub struct Reply {
+    pub kind: MessageKind,
+    pub text: Text,
+    pub calls: Actions,
+    /// These follow `calls` in the store.
+    pub handoffs: Actions,
+    pub tokens: u32,
+    pub input_tokens: u64,
+    pub marks: Marks,
+    pub ends_turn: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pending {
+    pub action: ActionId,
+    pub progress: Progress,
+    /// For a scripted tool, decided as it starts.
+    pub result: Results,
+    pub timed_out: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Progress {
+    New,
+    Asking,
+    Approved,
+    Blocked(LockId),
+    Running,
+    Finished,
+}
+
+/// The result of one call, or those of a round together.
+#[derive(Clone, Copy, Default)]
+pub struct Results {
+    pub text: Text,
+    pub failed: bool,
+    pub marks: Marks,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Said {
+    pub from: AgentId,
+    pub text: Text,
+    pub marks: Marks,
+}
+
+/// What travels along an edge, in teams whose members do not read the log.
+#[derive(Clone, Copy, Default)]
+pub struct Carried {
+    pub previous: History,
+    pub path: History,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Tally {
+    pub calls: u32,
+    pub steps: u32,
+    pub messages: u32,
+    pub failures: u32,
+    pub turns: u32,
+    pub waves: u32,
+}
+
+/// A turn that its team is about to start.
+#[derive(Clone, Default)]
+pub struct Due {
+    pub agent: AgentId,
+    pub role: Role,
+    pub origin: Origin,
+    pub cue: Cue,
+    pub payload: Text,
+    /// What it reads as `result` before it has called anything.
+    pub results: Results,
+    pub carried: Carried,
+    pub admitted: bool,
+    /// For an agent that several edges lead to: how they combine.
+    pub fan_in: Option<FanIn>,
+    pub overtaken_by: Vec<AgentId>,
+}
+
+/// Who may claim a queue's task: those who serve the topic, and the agent that it names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Address {
+    pub topic: TopicId,
+    pub agent: Option<AgentId>,
+}
+
+#[derive(Clone, Default)]
+pub struct TeamState {
+    pub id: TeamId,
+    pub running: u32,
+    pub due: VecDeque<Due>,
+    /// The turns that have ended and wait for the rest of their wave.
+    pub wave: Vec<TurnId>,
+    /// Each member's turns, if a limit counts them.
+    pub visits: BTreeMap<AgentId, u32>,
+    /// `Control::turns_taken` as it opened.
+    pub turns_before: u64,
+    /// It starts no more turns.
+    pub closing: bool,
+    /// For each waiting gate, the arrivals by slot, each with its serial.
+    pub gates: BTreeMap<u32, BTreeMap<u32, (u32, Due)>>,
+    pub deferred: VecDeque<Due>,
+    /// A queue's tasks, each with its serial.
+    pub tasks: BTreeMap<Address, VecDeque<(u32, Due)>>,
+    /// The members that the request still needs.
+    pub needs: VecDeque<AgentId>,
+    pub last_speaker: Option<AgentId>,
+    pub bad_picks: u8,
+    /// The skills that are being loaded, or a router's routes.
+    pub chosen: Vec<AgentId>,
+    /// A router's answers so far.
+    pub answers: Vec<Said>,
+}
+
+/// The open turns, in slots that are used again.
+#[derive(Clone, Default)]
+pub struct Turns {
+    slots: Vec<Turn>,
+    free: Vec<TurnId>,
+}
+
+impl Turns {
+    pub(super) fn reset(&mut self, values: Values) {
+        self.slots.truncate(1);
+        self.free.clear();
+        let team = self.slots.pop().and_then(|root| root.team);
+        self.slots.push(Turn { values, team, ..Turn::default() });
+    }
+
+    pub(in crate::engine) fn insert(&mut self, turn: Turn) -> TurnId {
+        match self.free.pop() {
+            Some(id) => {
+                self[id] = turn;
+                id
+            }
+            None => {
+                self.slots.push(turn);
+                TurnId(self.slots.len() as u32 - 1)
+            }
+        }
+    }
+
+    pub(in crate::engine) fn remove(&mut self, id: TurnId) {
+        let turn = &mut self[id];
+        (turn.serial, turn.team, turn.values) = (0, None, Values::default());
+        let parent = turn.parent;
+        self[parent].children -= 1;
+        self.free.push(id);
+    }
+
+    pub fn get(&self, id: TurnId) -> Option<&Turn> {
+        self.slots.get(id.0 as usize).filter(|turn| turn.serial != 0)
+    }
+
+    pub fn count(&self) -> usize {
+        self.slots.len() - self.free.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (TurnId, &Turn)> {
+        let ids = (0..).map(TurnId);
+        ids.zip(&self.slots).filter(|(_, turn)| turn.serial != 0)
+    }
+
+    pub fn children(&self, parent: TurnId) -> impl Iterator<Item = TurnId> {
+        let children = self.iter().filter(move |&(id, turn)| turn.parent == parent && id != TurnId::ROOT);
+        children.map(|(id, _)| id).take(self[parent].children as usize)
+    }
+}
+
+impl std::ops::Index<TurnId> for Turns {
+    type Output = Turn;
+
+    fn index(&self, id: TurnId) -> &Turn {
+        &self.slots[id.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<TurnId> for Turns {
+    fn index_mut(&mut self, id: TurnId) -> &mut Turn {
+        &mut self.slots[id.0 as usize]
+    }
+}
+
+impl Turn {
+    pub(in crate::engine) fn rare_mut(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
+    /// The agent whose policy it has followed last.
+    pub fn speaker(&self) -> AgentId {
+        match &self.cue {
+            Cue::Play(parts) => parts.last().map_or(self.agent, |part| part.0),
+            _ => self.agent,
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Artifacts and context. A turn works on its own copy, and its writes land when it ends.
+
+use super::TurnId;
+use crate::engine::{Ending, Fact, Fault, FaultKind, Flow, Hazard, HazardKind, Step, throw};
+use crate::mapping::rules::{RuleName, WriteClash, WritesBack};
+use crate::scenario::Plan;
+use crate::scenario::file::Merge;
+use crate::scenario::jinja::{Chain, MAX_RENDERED_BYTES};
+use crate::scenario::plan::{AgentId, KeyId, Marks};
+use crate::yaml::Place;
+use minijinja::Value;
+use std::rc::Rc;
+
+#[derive(Clone, Default)]
+pub struct Cell {
+    /// Undefined while the key is unset.
+    pub value: Value,
+    pub version: u32,
+    /// The serial of the last write.
+    pub stamp: u32,
+    pub author: AgentId,
+    pub place: Place,
+    pub marks: Marks,
+}
+
+/// A cell for each key, copied on write.
+#[derive(Clone, Default)]
+pub struct Values(Option<Rc<[Cell]>>);
+
+#[derive(Clone, Debug)]
+pub struct Write {
+    pub key: KeyId,
+    /// Before the key's merge.
+    pub value: Value,
+    pub author: AgentId,
+    pub place: Place,
+    pub marks: Marks,
+    pub stamp: u32,
+    /// The stamp that the writer saw.
+    pub based_on: u32,
+    pub reads_key: bool,
+}
+
+impl Values {
+    pub(super) fn initial(plan: &Plan) -> Values {
+        let cell = |key: &crate::scenario::plan::Key| Cell { value: key.initial.clone().unwrap_or_default(), ..Cell::default() };
+        Values((!plan.keys.is_empty()).then(|| plan.keys.iter().map(cell).collect()))
+    }
+
+    pub fn cells(&self) -> &[Cell] {
+        self.0.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_set(&self, key: KeyId) -> bool {
+        !self[key].value.is_undefined()
+    }
+
+    fn cell_mut(&mut self, key: KeyId) -> &mut Cell {
+        &mut Rc::make_mut(self.0.as_mut().expect("the plan has keys"))[key.index()]
+    }
+}
+
+impl std::ops::Index<KeyId> for Values {
+    type Output = Cell;
+
+    fn index(&self, key: KeyId) -> &Cell {
+        &self.cells()[key.index()]
+    }
+}
+
+fn merged(merge: Option<Merge>, old: &Value, new: &Value) -> Result<Value, &'static str> {
+    match (merge, old.as_str()) {
+        (Some(Merge::Append), Some(text)) if text.len() > MAX_RENDERED_BYTES => Err("its text is over the size limit"),
+        (Some(Merge::Append), Some(text)) => Ok(format!("{text}{new}").into()),
+        (Some(Merge::Append), None) => {
+            let start = if old.is_undefined() { Value::from(Vec::<Value>::new()) } else { old.clone() };
+            Ok(Chain::items(new).into_iter().fold(start, |list, item| Chain::push(&list, item)))
+        }
+        (Some(Merge::Add), _) if !new.is_number() => Err("it adds what is written, and this is not a number"),
+        (Some(Merge::Add), _) if !old.is_undefined() => {
+            let whole = |value: &Value| value.as_i64().filter(|_| value.is_integer());
+            let real = |value: &Value| f64::try_from(value.clone()).unwrap_or(f64::NAN);
+            let exact = whole(old).zip(whole(new)).and_then(|(a, b)| a.checked_add(b));
+            Ok(exact.map_or_else(|| (real(old) + real(new)).into(), Value::from))
+        }
+        _ => Ok(new.clone()),
+    }
+}
+
+impl Step<'_, '_> {
+    /// Applies a write to a turn's own values, and keeps it for the turn around it.
+    pub(in crate::engine) fn write(&mut self, id: TurnId, mut write: Write) -> Flow {
+        let key = &self.plan[write.key];
+        let turn = &mut self.control.turns[id];
+        let cell = turn.values.cell_mut(write.key);
+        let value = match merged(key.merge, &cell.value, &write.value) {
+            Ok(value) => value,
+            Err(cause) => {
+                let message = format!("{} cannot write {key}: {cause}", self.plan[write.author].name);
+                return throw(id, Ending::Error(Fault { kind: FaultKind::Expression, agent: write.author, place: write.place, message }));
+            }
+        };
+        let accumulates = matches!(key.merge, Some(Merge::Append | Merge::Add));
+        write.based_on = cell.stamp;
+        *cell = Cell {
+            value,
+            version: cell.version + 1,
+            stamp: write.stamp,
+            author: write.author,
+            place: write.place,
+            marks: write.marks | if accumulates { cell.marks } else { 0 },
+        };
+        let version = cell.version;
+        match id {
+            TurnId::ROOT => self.note(|_| Fact::Wrote { write, version }),
+            _ => turn.writes.push(write),
+        }
+        Ok(())
+    }
+
+    /// Lands an ended turn's writes in the turn that started it.
+    pub(in crate::engine) fn land_writes(&mut self, ended: TurnId) -> Flow {
+        if self.turn(ended).team.is_some() && self.rules(ended).writes_back == WritesBack::All {
+            self.write_back_everything(ended);
+        }
+        let into = self.turn(ended).parent;
+        for write in std::mem::take(&mut self.turn_mut(ended).writes) {
+            if self.turn(into).values[write.key].stamp != write.based_on {
+                self.clash(ended, &write)?;
+            }
+            self.write(into, write)?;
+        }
+        Ok(())
+    }
+
+    /// Another turn has written the key since this write's author read it.
+    fn clash(&mut self, ended: TurnId, write: &Write) -> Flow {
+        let (into, key) = (self.turn(ended).parent, &self.plan[write.key]);
+        let Cell { value, author: other, place: lost_place, .. } = self.turn(into).values[write.key].clone();
+        let framework_raises = key.merge.is_none() && self.rules(ended).write_clash == WriteClash::Raise;
+        if framework_raises || key.merge == Some(Merge::Reject) {
+            if framework_raises {
+                self.shaped_by(ended, RuleName::WriteClash);
+            }
+            let message = format!("{} and {} both wrote {key} in parallel", self.plan[other].name, self.plan[write.author].name);
+            let kind = FaultKind::WriteConflict { key: write.key, other };
+            return throw(into, Ending::Error(Fault { kind, agent: write.author, place: write.place, message }));
+        }
+        if matches!(key.merge, None | Some(Merge::Replace)) && (write.reads_key || value != write.value) {
+            let kind = HazardKind::LostUpdate { key: write.key, lost: other, lost_place };
+            self.note(|_| Fact::Hazard(Hazard { agent: write.author, place: write.place, kind }));
+        }
+        Ok(())
+    }
+
+    /// Replaces a team's writes with one for each key that is set, holding its whole value.
+    fn write_back_everything(&mut self, id: TurnId) {
+        let turn = &mut self.control.turns[id];
+        let own = std::mem::take(&mut turn.writes);
+        let mut differs = false;
+        for (key, cell) in (0..).map(KeyId).zip(turn.values.cells()).filter(|(_, cell)| !cell.value.is_undefined()) {
+            let first = own.iter().find(|write| write.key == key);
+            differs |= first.is_none() || matches!(self.plan[key].merge, Some(Merge::Append | Merge::Add));
+            turn.writes.push(Write {
+                key,
+                value: cell.value.clone(),
+                author: first.map_or(turn.agent, |_| cell.author),
+                place: first.map_or(self.plan[turn.agent].place, |_| cell.place),
+                marks: cell.marks,
+                stamp: self.ledger.next_serial(),
+                based_on: first.map_or(cell.stamp, |write| write.based_on),
+                reads_key: false,
+            });
+        }
+        if differs {
+            self.shaped_by(id, RuleName::WritesBack);
+        }
+    }
+
+    /// When a run is cut off, lands what has been written by the finished turns of teams that are still open.
+    pub(in crate::engine) fn salvage_writes(&mut self) {
+        if self.plan.keys.is_empty() {
+            return;
+        }
+        let teams = self.control.turns.iter().filter(|(_, turn)| turn.team.is_some() && !turn.flags.ended);
+        let writes: Vec<Write> = teams.flat_map(|(_, turn)| turn.writes.clone()).collect();
+        for write in writes {
+            // Only a write that has failed once can fail here, and that has ended the run already.
+            let _ = self.write(TurnId::ROOT, write);
+        }
+    }
+}
