@@ -5,6 +5,8 @@ mod man;
 mod map;
 pub mod output;
 mod scan;
+mod scenario;
+mod simulate;
 
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::ffi::OsString;
@@ -44,6 +46,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
+    Simulate(simulate::Args),
     Map(map::Args),
     Scan(scan::Args),
     Completions(completions::Args),
@@ -53,6 +56,7 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<Status> {
         match self {
+            Self::Simulate(args) => simulate::run(args),
             Self::Map(args) => map::run(args),
             Self::Scan(args) => scan::run(args),
             Self::Completions(args) => completions::run(args),

@@ -25,7 +25,9 @@ pub enum Ending {
     Completed,
     Limit(LimitHit),
     /// The guard has ended a run that nothing else would.
-    Endless { agent: AgentId },
+    Endless {
+        agent: AgentId,
+    },
     Error(Fault),
     Deadlock(Vec<Wait>),
     /// The run has outgrown what agentprim holds in memory; the text names the limit.
@@ -48,9 +50,16 @@ pub enum Which {
     CallsPerTurn,
     Time,
     /// The run's budget, or the agent's `own`.
-    Budget { unit: BudgetUnit, own: bool },
+    Budget {
+        unit: BudgetUnit,
+        own: bool,
+    },
     /// A position in a rule set's limits.
-    Framework { rules: RuleSetId, role: Role, index: usize },
+    Framework {
+        rules: RuleSetId,
+        role: Role,
+        index: usize,
+    },
 }
 
 named! {
@@ -68,7 +77,10 @@ pub struct Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FaultKind {
     ContextOverflow,
-    WriteConflict { key: KeyId, other: AgentId },
+    WriteConflict {
+        key: KeyId,
+        other: AgentId,
+    },
     UnsetKey(KeyId),
     Tool(ToolId),
     /// The framework raises where this rule applies.
@@ -93,7 +105,9 @@ impl Ending {
     /// Whether the framework would throw.
     pub fn raised(&self, plan: &Plan) -> bool {
         match self {
-            Ending::Limit(hit) => hit.limit(plan).is_some_and(|limit| matches!(limit.then, Then::Raise | Then::RaiseOnReach)),
+            Ending::Limit(hit) => hit
+                .limit(plan)
+                .is_some_and(|limit| matches!(limit.then, Then::Raise | Then::RaiseOnReach)),
             other => matches!(other, Ending::Error(_)),
         }
     }
@@ -103,7 +117,10 @@ impl Ending {
             Ending::Completed => String::new(),
             Ending::Limit(hit) => hit.describe(plan),
             Ending::Endless { .. } => {
-                format!("no limit had ended the run after {} (`--max-calls`)", plural(plan.limits.guard, "call"))
+                format!(
+                    "no limit had ended the run after {} (`--max-calls`)",
+                    plural(plan.limits.guard, "call")
+                )
             }
             Ending::Error(fault) => fault.message.clone(),
             Ending::Deadlock(waits) => super::deadlock::describe(plan, waits),
@@ -123,32 +140,56 @@ impl LimitHit {
 
     pub fn describe(&self, plan: &Plan) -> String {
         let (agent, count) = (&plan[self.agent].name, thousands(self.max as u64));
-        let default = if self.place.is_none() { ", the default" } else { "" };
+        let default = if self.place.is_none() {
+            ", the default"
+        } else {
+            ""
+        };
         match self.which {
-            Which::Turns => format!("`limits.turns` ({count}{default}) was reached before a turn of {agent}"),
-            Which::CallsPerTurn => format!("{agent} reached `limits.calls_per_turn` ({count}{default})"),
+            Which::Turns => {
+                format!("`limits.turns` ({count}{default}) was reached before a turn of {agent}")
+            }
+            Which::CallsPerTurn => {
+                format!("{agent} reached `limits.calls_per_turn` ({count}{default})")
+            }
             Which::Time => format!("`limits.time` ({}) was reached", duration(self.max)),
             Which::Budget { unit, own } => {
-                let amount = if unit == BudgetUnit::Cost { dollars(self.max) } else { count };
+                let amount = if unit == BudgetUnit::Cost {
+                    dollars(self.max)
+                } else {
+                    count
+                };
                 match own {
                     true => format!("{agent} ran out of its `budget.{unit}` ({amount})"),
-                    false => format!("the run ran out of `limits.{unit}` ({amount}) before a call of {agent}"),
+                    false => format!(
+                        "the run ran out of `limits.{unit}` ({amount}) before a call of {agent}"
+                    ),
                 }
             }
             Which::Framework { rules, role, index } => {
                 let limit = &plan.rules(rules, role).limits[index];
-                let name = limit.setting.as_ref().map_or("a fixed limit".to_owned(), |setting| format!("`{setting}`"));
+                let name = limit
+                    .setting
+                    .as_ref()
+                    .map_or("a fixed limit".to_owned(), |setting| format!("`{setting}`"));
                 let effect = match (limit.then, &limit.raises) {
-                    (Then::Raise | Then::RaiseOnReach, Some(exception)) => format!("raises {exception}"),
+                    (Then::Raise | Then::RaiseOnReach, Some(exception)) => {
+                        format!("raises {exception}")
+                    }
                     (Then::Raise | Then::RaiseOnReach, None) => "raises".to_owned(),
                     (Then::Stop, _) => "stops without an error".to_owned(),
                     (Then::LastCall, _) => "forces a last call without tools".to_owned(),
                     (Then::Results, _) => "makes the tool results the turn's reply".to_owned(),
                     (Then::Withhold, _) => "withholds other agents from it".to_owned(),
-                    (Then::Refuse | Then::RefuseAll, _) => "refuses its calls of other agents".to_owned(),
+                    (Then::Refuse | Then::RefuseAll, _) => {
+                        "refuses its calls of other agents".to_owned()
+                    }
                     (Then::Queue, _) => "makes its further calls of agents wait".to_owned(),
                 };
-                format!("{name} ({count} {} per {}) is reached at {agent}, and {effect}", limit.counts, limit.per)
+                format!(
+                    "{name} ({count} {} per {}) is reached at {agent}, and {effect}",
+                    limit.counts, limit.per
+                )
             }
         }
     }

@@ -9,11 +9,29 @@ use crate::yaml::Place;
 #[derive(Clone, Debug)]
 pub enum Fact {
     /// An agent, lead or team has begun a turn.
-    Turn { serial: u32, agent: AgentId, role: Role, origin: Origin, depth: u32 },
+    Turn {
+        serial: u32,
+        agent: AgentId,
+        role: Role,
+        origin: Origin,
+        depth: u32,
+    },
+    /// A turn has started again, under a new serial.
+    Restarted {
+        was: u32,
+        serial: u32,
+    },
     /// A write has reached the conversation's state.
-    Wrote { write: Write, version: u32 },
+    Wrote {
+        write: Write,
+        version: u32,
+    },
     /// A framework's rule has made a difference.
-    Shaped { rule: RuleName, rules: RuleSetId, role: Role },
+    Shaped {
+        rule: RuleName,
+        rules: RuleSetId,
+        role: Role,
+    },
     /// A limit has cut a turn, a called agent or a nested team short, and the run goes on.
     Limited(super::LimitHit),
     /// What a called agent has thrown has reached its caller, as the failure of the call.
@@ -72,17 +90,37 @@ pub struct Hazard {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum HazardKind {
     /// The agent's write has replaced one, by `lost`, that it had not seen.
-    LostUpdate { key: KeyId, lost: AgentId, lost_place: Place },
-    ReadUnset { key: KeyId },
+    LostUpdate {
+        key: KeyId,
+        lost: AgentId,
+        lost_place: Place,
+    },
+    ReadUnset {
+        key: KeyId,
+    },
     /// `spoke` tells whether the unseen agent has had a turn at all.
-    UnseenInput { unseen: AgentId, spoke: bool },
+    UnseenInput {
+        unseen: AgentId,
+        spoke: bool,
+    },
     OrphanToolCall,
-    Poisoning { tool: ToolId },
-    RepeatedEffect { tool: ToolId, after: Retry },
+    Poisoning {
+        tool: ToolId,
+    },
+    RepeatedEffect {
+        tool: ToolId,
+        after: Retry,
+    },
     /// A gate of the team's graph is still waiting when the team ends.
-    StarvedJoin { team: TeamId, gate: u32, missing: Vec<AgentId> },
+    StarvedJoin {
+        team: TeamId,
+        gate: u32,
+        missing: Vec<AgentId>,
+    },
     /// The agent runs again for a fan-out that has run it already.
-    RepeatedJoin { from: AgentId },
+    RepeatedJoin {
+        from: AgentId,
+    },
 }
 
 /// Why an effect may be tried again.

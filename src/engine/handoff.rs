@@ -7,7 +7,13 @@ use crate::mapping::rules::{BesideHandoff, RuleName, Transfer, TwoHandoffs};
 use crate::scenario::plan::{AgentId, ORPHAN_CALL, Target};
 
 impl Step<'_, '_> {
-    pub(super) fn moves_under(&self, orchestrator: Orchestrator, agent: AgentId, role: Role, cue: &Cue) -> Moves {
+    pub(super) fn moves_under(
+        &self,
+        orchestrator: Orchestrator,
+        agent: AgentId,
+        role: Role,
+        cue: &Cue,
+    ) -> Moves {
         use Orchestrator::*;
         match (orchestrator, role) {
             (Handoff, _) | (Selector, Role::Lead) => self.moves_for(agent, role, Moves::One),
@@ -33,7 +39,10 @@ impl Step<'_, '_> {
     /// A lead that is asked again, rather than obeyed, when its reply is not a good pick.
     pub(super) fn must_pick(&self, id: TurnId) -> bool {
         let turn = self.turn(id);
-        turn.role == Role::Lead && turn.moves == Moves::One && turn.cue == Cue::Policy && self.rules(id).pick_attempts > 0
+        turn.role == Role::Lead
+            && turn.moves == Moves::One
+            && turn.cue == Cue::Policy
+            && self.rules(id).pick_attempts > 0
     }
 
     /// Decides which of the reply's handoffs hold.
@@ -48,7 +57,11 @@ impl Step<'_, '_> {
             return Ok(());
         }
         let count = made.iter().len();
-        let winner = if count > 1 { self.winner_among(id, made)? } else { 0 };
+        let winner = if count > 1 {
+            self.winner_among(id, made)?
+        } else {
+            0
+        };
         self.turn_mut(id).handoffs = Actions::only(ActionId(made.start + winner as u32));
         if rules.beside_handoff == BesideHandoff::Lose && (count > 1 || !calls.is_empty()) {
             self.turn_mut(id).reply.marks |= ORPHAN_CALL;
@@ -65,7 +78,11 @@ impl Step<'_, '_> {
             TwoHandoffs::Last => count - 1,
             TwoHandoffs::Race => {
                 let site = self.plan[self.turn(id).agent].race;
-                self.luck.choose(Choice { site, weights: &vec![1.0 / count as f64; count], known: false })
+                self.luck.choose(Choice {
+                    site,
+                    weights: &vec![1.0 / count as f64; count],
+                    known: false,
+                })
             }
             TwoHandoffs::Raise => {
                 let message = format!("{} made {count} handoffs in one reply", self.name(id));
@@ -78,15 +95,21 @@ impl Step<'_, '_> {
     /// A handoff that the sender waits to have approved, so that a refusal comes back to it as a result.
     pub(super) fn handoff_needing_approval(&self, id: TurnId) -> Option<ActionId> {
         let turn = self.turn(id);
-        let (action, to) = self.first_handoff(id).filter(|_| turn.moves == Moves::One && !turn.reply.handoffs.is_empty())?;
-        (self.plan[to].approval.is_some() && turn.role != Role::Lead && turn.cue == Cue::Policy).then_some(action)
+        let (action, to) = self
+            .first_handoff(id)
+            .filter(|_| turn.moves == Moves::One && !turn.reply.handoffs.is_empty())?;
+        (self.plan[to].approval.is_some() && turn.role != Role::Lead && turn.cue == Cue::Policy)
+            .then_some(action)
     }
 
     pub(super) fn handoffs(&self, id: TurnId) -> impl Iterator<Item = (ActionId, AgentId)> {
-        self.turn(id).handoffs.iter().filter_map(|action| match self.store[action].target {
-            Target::Handoff(to) => Some((action, to)),
-            _ => None,
-        })
+        self.turn(id)
+            .handoffs
+            .iter()
+            .filter_map(|action| match self.store[action].target {
+                Target::Handoff(to) => Some((action, to)),
+                _ => None,
+            })
     }
 
     pub(super) fn first_handoff(&self, id: TurnId) -> Option<(ActionId, AgentId)> {
@@ -96,13 +119,16 @@ impl Step<'_, '_> {
     /// The ended turn's handoffs to agents of its own team.
     pub(super) fn inward_handoffs(&self, id: TurnId) -> impl Iterator<Item = (ActionId, AgentId)> {
         let team = self.plan[self.turn(id).speaker()].member_of;
-        self.handoffs(id).filter(move |&(_, to)| self.plan[to].member_of == team)
+        self.handoffs(id)
+            .filter(move |&(_, to)| self.plan[to].member_of == team)
     }
 
     /// Passes an ended turn's handoff to an agent outside its team on to the team's own turn. Tells if there is one.
     pub(super) fn pass_handoff_outwards(&mut self, ended: TurnId, team: TurnId) -> bool {
         let own = self.team(team).id;
-        let outward = self.handoffs(ended).find(|&(_, to)| self.plan[to].member_of != own);
+        let outward = self
+            .handoffs(ended)
+            .find(|&(_, to)| self.plan[to].member_of != own);
         if let Some((action, _)) = outward {
             self.turn_mut(team).handoffs = Actions::only(action);
         }

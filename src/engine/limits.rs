@@ -29,21 +29,37 @@ impl<'p> Step<'_, 'p> {
     }
 
     pub(super) fn check_turn_limit(&self, agent: AgentId) -> Flow {
-        check(self.plan.limits.turns, self.control.turns_taken as f64, Which::Turns, agent)
+        check(
+            self.plan.limits.turns,
+            self.control.turns_taken as f64,
+            Which::Turns,
+            agent,
+        )
     }
 
     /// The scenario's own limits, the guard, and the size of the run.
     pub(super) fn check_own_limits(&self, id: TurnId) -> Flow {
         let (limits, turn, ledger) = (&self.plan.limits, self.turn(id), &*self.ledger);
         let agent = &self.plan[turn.agent];
-        check(limits.calls_per_turn, turn.tally.calls.into(), Which::CallsPerTurn, turn.agent)?;
+        check(
+            limits.calls_per_turn,
+            turn.tally.calls.into(),
+            Which::CallsPerTurn,
+            turn.agent,
+        )?;
         if agent.model.is_some() {
             if let Some(own) = &agent.budget {
                 check_budget(own, &ledger.by_agent[turn.agent.index()], true, turn.agent)?;
             }
             check_budget(&limits.budget, &ledger.total, false, turn.agent)?;
         }
-        if limits.guard <= if agent.model.is_some() { ledger.total.calls } else { ledger.code_steps } {
+        if limits.guard
+            <= if agent.model.is_some() {
+                ledger.total.calls
+            } else {
+                ledger.code_steps
+            }
+        {
             return finish(Ending::Endless { agent: turn.agent });
         }
         self.check_size()
@@ -82,20 +98,36 @@ impl<'p> Step<'_, 'p> {
 
     fn subject(&self, id: TurnId) -> Subject {
         let turn = self.turn(id);
-        Subject { agent: turn.agent, rules: turn.rules, role: turn.role, counted_in: id }
+        Subject {
+            agent: turn.agent,
+            rules: turn.rules,
+            role: turn.role,
+            counted_in: id,
+        }
     }
 
     fn ceiling(&self, limit: &Limit, counted_in: TurnId) -> Option<u64> {
         let stated = &self.plan.requests[self.control.request as usize].limits;
-        let own = stated.iter().find(|(setting, _)| Some(setting) == limit.setting.as_ref());
-        own.filter(|_| self.turn(counted_in).scope == TurnId::ROOT).map_or(limit.default, |(_, max)| *max)
+        let own = stated
+            .iter()
+            .find(|(setting, _)| Some(setting) == limit.setting.as_ref());
+        own.filter(|_| self.turn(counted_in).scope == TurnId::ROOT)
+            .map_or(limit.default, |(_, max)| *max)
     }
 
     fn counted(&self, limit: &Limit, subject: Subject) -> u64 {
         let turn = self.turn(subject.counted_in);
         let of_team = limit.counts.belongs_to_team();
         let tally = match limit.per {
-            Per::Conversation if (if of_team { subject.counted_in } else { turn.scope }) == TurnId::ROOT => &self.control.lifetime,
+            Per::Conversation
+                if (if of_team {
+                    subject.counted_in
+                } else {
+                    turn.scope
+                }) == TurnId::ROOT =>
+            {
+                &self.control.lifetime
+            }
             _ if of_team || limit.per == Per::Turn => &turn.tally,
             _ => &self.turn(turn.scope).scope_tally,
         };
@@ -107,33 +139,70 @@ impl<'p> Step<'_, 'p> {
             Counts::Turns => tally.turns,
             Counts::Posts => tally.turns + 1,
             Counts::Waves => tally.waves,
-            Counts::Visits => turn.team.as_ref().and_then(|team| team.visits.get(&subject.agent)).copied().unwrap_or(0),
+            Counts::Visits => turn
+                .team
+                .as_ref()
+                .and_then(|team| team.visits.get(&subject.agent))
+                .copied()
+                .unwrap_or(0),
             Counts::Depth => turn.depth,
             Counts::Children => 0,
         })
     }
 
     /// The framework's limits that `wanted` picks and that are in force.
-    fn limits(&self, subject: Subject, wanted: impl Fn(&Limit) -> bool) -> impl Iterator<Item = (&'p Limit, LimitHit)> {
-        let Subject { agent, rules, role, counted_in } = subject;
+    fn limits(
+        &self,
+        subject: Subject,
+        wanted: impl Fn(&Limit) -> bool,
+    ) -> impl Iterator<Item = (&'p Limit, LimitHit)> {
+        let Subject {
+            agent,
+            rules,
+            role,
+            counted_in,
+        } = subject;
         let limits = self.plan.rules(rules, role).limits.iter().enumerate();
-        limits.filter(move |(_, limit)| wanted(limit)).filter_map(move |(index, limit)| {
-            let max = self.ceiling(limit, counted_in)? as f64;
-            Some((limit, LimitHit { which: Which::Framework { rules, role, index }, max, agent, place: None }))
-        })
+        limits
+            .filter(move |(_, limit)| wanted(limit))
+            .filter_map(move |(index, limit)| {
+                let max = self.ceiling(limit, counted_in)? as f64;
+                Some((
+                    limit,
+                    LimitHit {
+                        which: Which::Framework { rules, role, index },
+                        max,
+                        agent,
+                        place: None,
+                    },
+                ))
+            })
     }
 
     /// Of the limits that are reached, one that ends the work before one that only ends the turn.
-    fn reached(&self, subject: Subject, wanted: impl Fn(&Limit) -> bool) -> Option<(&'p Limit, LimitHit)> {
+    fn reached(
+        &self,
+        subject: Subject,
+        wanted: impl Fn(&Limit) -> bool,
+    ) -> Option<(&'p Limit, LimitHit)> {
         self.plan.framework.as_ref()?;
-        let reached = self.limits(subject, wanted).filter(|(limit, hit)| self.counted(limit, subject) as f64 >= hit.max);
+        let reached = self
+            .limits(subject, wanted)
+            .filter(|(limit, hit)| self.counted(limit, subject) as f64 >= hit.max);
         reached.min_by_key(|(limit, _)| (limit.then != Then::Results, limit.then))
     }
 
     /// What the framework does in place of a turn's next model call, if anything.
     pub(super) fn limit_on_call(&mut self, id: TurnId) -> Flow<Option<Then>> {
-        let of_loop = |limit: &Limit| matches!(limit.counts, Counts::Calls | Counts::Steps | Counts::Messages | Counts::Failures);
-        let Some((limit, hit)) = self.reached(self.subject(id), of_loop) else { return Ok(None) };
+        let of_loop = |limit: &Limit| {
+            matches!(
+                limit.counts,
+                Counts::Calls | Counts::Steps | Counts::Messages | Counts::Failures
+            )
+        };
+        let Some((limit, hit)) = self.reached(self.subject(id), of_loop) else {
+            return Ok(None);
+        };
         match limit.then {
             Then::Raise | Then::RaiseOnReach => return throw(id, Ending::Limit(hit)),
             Then::Stop if limit.per != Per::Turn => {
@@ -155,22 +224,37 @@ impl<'p> Step<'_, 'p> {
 
     /// For the limits that raise as soon as a unit of an agent's loop has reached them.
     pub(super) fn check_step_reached(&self, id: TurnId) -> Flow {
-        let on_reach = |limit: &Limit| limit.then == Then::RaiseOnReach && !limit.counts.belongs_to_team();
-        self.reached(self.subject(id), on_reach).map_or(Ok(()), |(_, hit)| throw(id, Ending::Limit(hit)))
+        let on_reach =
+            |limit: &Limit| limit.then == Then::RaiseOnReach && !limit.counts.belongs_to_team();
+        self.reached(self.subject(id), on_reach)
+            .map_or(Ok(()), |(_, hit)| throw(id, Ending::Limit(hit)))
     }
 
     /// The same for a team, whose wave `last` has just ended.
     pub(super) fn check_wave_reached(&self, last: TurnId) -> Flow {
-        let subject = Subject { counted_in: self.turn(last).parent, ..self.subject(last) };
-        let on_reach = |limit: &Limit| limit.then == Then::RaiseOnReach && limit.counts.belongs_to_team();
-        self.reached(subject, on_reach).map_or(Ok(()), |(_, hit)| throw(subject.counted_in, Ending::Limit(hit)))
+        let subject = Subject {
+            counted_in: self.turn(last).parent,
+            ..self.subject(last)
+        };
+        let on_reach =
+            |limit: &Limit| limit.then == Then::RaiseOnReach && limit.counts.belongs_to_team();
+        self.reached(subject, on_reach).map_or(Ok(()), |(_, hit)| {
+            throw(subject.counted_in, Ending::Limit(hit))
+        })
     }
 
     /// Whether a team may start this turn. If so, the turn is counted.
     pub(super) fn limits_allow(&mut self, team: TurnId, due: &Due, opens_wave: bool) -> Flow<bool> {
         if self.plan.framework.is_some() {
-            let subject = Subject { agent: due.agent, rules: self.plan[due.agent].rules, role: due.role, counted_in: team };
-            let applies = |limit: &Limit| limit.counts.belongs_to_team() && (opens_wave || limit.counts != Counts::Waves);
+            let subject = Subject {
+                agent: due.agent,
+                rules: self.plan[due.agent].rules,
+                role: due.role,
+                counted_in: team,
+            };
+            let applies = |limit: &Limit| {
+                limit.counts.belongs_to_team() && (opens_wave || limit.counts != Counts::Waves)
+            };
             if let Some((limit, hit)) = self.reached(subject, applies) {
                 if limit.then != Then::Stop {
                     return throw(team, Ending::Limit(hit));
@@ -178,7 +262,11 @@ impl<'p> Step<'_, 'p> {
                 self.note_stop(team, hit);
                 return Ok(false);
             }
-            if self.limits(subject, |limit| limit.counts == Counts::Visits).next().is_some() {
+            if self
+                .limits(subject, |limit| limit.counts == Counts::Visits)
+                .next()
+                .is_some()
+            {
                 *self.team_mut(team).visits.entry(due.agent).or_default() += 1;
             }
         }
@@ -192,27 +280,64 @@ impl<'p> Step<'_, 'p> {
 
     /// The depth limit that keeps this turn from calling agents in the given way.
     pub(super) fn too_deep(&self, id: TurnId, then: Then) -> Option<LimitHit> {
-        let (_, hit) = self.reached(self.subject(id), |limit| limit.counts == Counts::Depth && limit.then == then)?;
+        let (_, hit) = self.reached(self.subject(id), |limit| {
+            limit.counts == Counts::Depth && limit.then == then
+        })?;
         Some(hit)
     }
 
     /// The limit, of those that end so, that this many called agents would exceed.
     pub(super) fn too_many(&self, id: TurnId, children: usize, then: Then) -> Option<LimitHit> {
-        let limits = self.limits(self.subject(id), |limit| limit.counts == Counts::Children && limit.then == then);
-        limits.map(|(_, hit)| hit).find(|hit| children as f64 > hit.max)
+        let limits = self.limits(self.subject(id), |limit| {
+            limit.counts == Counts::Children && limit.then == then
+        });
+        limits
+            .map(|(_, hit)| hit)
+            .find(|hit| children as f64 > hit.max)
     }
 }
 
 fn reached(which: Which, bound: Bound, agent: AgentId) -> Flow {
-    finish(Ending::Limit(LimitHit { which, max: bound.max, agent, place: bound.place }))
+    finish(Ending::Limit(LimitHit {
+        which,
+        max: bound.max,
+        agent,
+        place: bound.place,
+    }))
 }
 
 fn check(bound: Option<Bound>, used: f64, which: Which, agent: AgentId) -> Flow {
-    bound.filter(|bound| used >= bound.max).map_or(Ok(()), |bound| reached(which, bound, agent))
+    bound
+        .filter(|bound| used >= bound.max)
+        .map_or(Ok(()), |bound| reached(which, bound, agent))
 }
 
 fn check_budget(budget: &Budget, spent: &Spend, own: bool, agent: AgentId) -> Flow {
-    check(budget.calls, spent.calls as f64, Which::Budget { unit: BudgetUnit::Calls, own }, agent)?;
-    check(budget.tokens, spent.tokens() as f64, Which::Budget { unit: BudgetUnit::Tokens, own }, agent)?;
-    check(budget.cost, spent.priced_usd, Which::Budget { unit: BudgetUnit::Cost, own }, agent)
+    check(
+        budget.calls,
+        spent.calls as f64,
+        Which::Budget {
+            unit: BudgetUnit::Calls,
+            own,
+        },
+        agent,
+    )?;
+    check(
+        budget.tokens,
+        spent.tokens() as f64,
+        Which::Budget {
+            unit: BudgetUnit::Tokens,
+            own,
+        },
+        agent,
+    )?;
+    check(
+        budget.cost,
+        spent.priced_usd,
+        Which::Budget {
+            unit: BudgetUnit::Cost,
+            own,
+        },
+        agent,
+    )
 }

@@ -17,7 +17,7 @@ pub use deadlock::{Awaited, Wait};
 pub use ending::*;
 pub use facts::*;
 pub use protocol::*;
-pub use state::State;
+pub use state::{MessageKind, State};
 
 use crate::mapping::rules::{RuleName, Rules};
 use crate::scenario::Plan;
@@ -60,7 +60,14 @@ enum Job {
 
 impl<'p> Engine<'p> {
     pub fn new(plan: &'p Plan, detail: Detail) -> Self {
-        Engine { plan, store: Store::new(plan), requests: Vec::new(), facts: Vec::new(), detail, agenda: VecDeque::new() }
+        Engine {
+            plan,
+            store: Store::new(plan),
+            requests: Vec::new(),
+            facts: Vec::new(),
+            detail,
+            agenda: VecDeque::new(),
+        }
     }
 
     /// Forgets the last run and keeps its memory for the next.
@@ -89,11 +96,20 @@ impl<'p> Engine<'p> {
     }
 
     /// Whether each `expect` line holds for a run that ended so. One that cannot be evaluated does not.
-    pub fn expectations(&mut self, state: &mut State, outcome: OutcomeKind, results: &mut Vec<bool>) {
+    pub fn expectations(
+        &mut self,
+        state: &mut State,
+        outcome: OutcomeKind,
+        results: &mut Vec<bool>,
+    ) {
         let (plan, mut luck) = (self.plan, NoLuck);
         let mut step = self.stepper(state, &mut luck);
         results.clear();
-        results.extend(plan.expectations.iter().map(|line| step.expectation_holds(&line.condition, outcome)));
+        results.extend(
+            plan.expectations
+                .iter()
+                .map(|line| step.expectation_holds(&line.condition, outcome)),
+        );
     }
 
     fn stepper<'s>(&'s mut self, state: &'s mut State, luck: &'s mut dyn Luck) -> Step<'s, 'p> {
@@ -139,16 +155,27 @@ struct Halt {
 type Flow<T = ()> = Result<T, Box<Halt>>;
 
 fn finish<T>(ending: Ending) -> Flow<T> {
-    Err(Box::new(Halt { ending, thrown_in: None }))
+    Err(Box::new(Halt {
+        ending,
+        thrown_in: None,
+    }))
 }
 
 fn throw<T>(turn: TurnId, ending: Ending) -> Flow<T> {
-    Err(Box::new(Halt { ending, thrown_in: Some(turn) }))
+    Err(Box::new(Halt {
+        ending,
+        thrown_in: Some(turn),
+    }))
 }
 
 impl<'p> Step<'_, 'p> {
     fn take_event(&mut self, event: Event) -> Flow {
-        let Event::Answered { ticket, at_ms, answer } = event else {
+        let Event::Answered {
+            ticket,
+            at_ms,
+            answer,
+        } = event
+        else {
             return self.start_conversation();
         };
         self.advance_clock(at_ms)?;
@@ -173,7 +200,9 @@ impl<'p> Step<'_, 'p> {
                     None => return Err(halt.ending),
                 };
             }
-            let Some((job, id, serial)) = self.agenda.pop_front() else { break };
+            let Some((job, id, serial)) = self.agenda.pop_front() else {
+                break;
+            };
             result = match job {
                 _ if self.turn(id).serial != serial => Ok(()),
                 Job::Begin => self.begin(id),
@@ -183,7 +212,11 @@ impl<'p> Step<'_, 'p> {
             };
         }
         match self.control.awaited {
-            _ if self.control.finished => Err(self.control.stopped_by.take().map_or(Ending::Completed, Ending::Limit)),
+            _ if self.control.finished => Err(self
+                .control
+                .stopped_by
+                .take()
+                .map_or(Ending::Completed, Ending::Limit)),
             0 => Err(Ending::Deadlock(self.waits())),
             _ => Ok(()),
         }
@@ -196,8 +229,18 @@ impl<'p> Step<'_, 'p> {
     fn ask(&mut self, id: TurnId, about: About, work: Work, duration_ms: f64) {
         let turn = &mut self.control.turns[id];
         turn.awaited += 1;
-        let ticket = Ticket { turn: id, serial: turn.serial, about };
-        self.requests.push(Request { ticket, number: self.ledger.requests, agent: turn.agent, work, duration_ms });
+        let ticket = Ticket {
+            turn: id,
+            serial: turn.serial,
+            about,
+        };
+        self.requests.push(Request {
+            ticket,
+            number: self.ledger.requests,
+            agent: turn.agent,
+            work,
+            duration_ms,
+        });
         self.control.awaited += 1;
         self.ledger.requests += 1;
     }
@@ -218,7 +261,11 @@ impl<'p> Step<'_, 'p> {
     fn choose(&mut self, odds: &Odds) -> usize {
         match odds.weights.iter().position(|&weight| weight == 1.0) {
             Some(certain) => certain,
-            None => self.luck.choose(Choice { site: odds.site, weights: &odds.weights, known: odds.known }),
+            None => self.luck.choose(Choice {
+                site: odds.site,
+                weights: &odds.weights,
+                known: odds.known,
+            }),
         }
     }
 
@@ -245,12 +292,22 @@ impl<'p> Step<'_, 'p> {
     }
 
     fn hazard(&mut self, id: TurnId, place: crate::yaml::Place, kind: HazardKind) {
-        self.note(|step| Fact::Hazard(Hazard { agent: step.turn(id).agent, place, kind }));
+        self.note(|step| {
+            Fact::Hazard(Hazard {
+                agent: step.turn(id).agent,
+                place,
+                kind,
+            })
+        });
     }
 
     /// Notes that a framework's rule has made a difference to this turn.
     fn shaped_by(&mut self, id: TurnId, rule: RuleName) {
-        self.note(|step| Fact::Shaped { rule, rules: step.turn(id).rules, role: step.turn(id).role });
+        self.note(|step| Fact::Shaped {
+            rule,
+            rules: step.turn(id).rules,
+            role: step.turn(id).role,
+        });
     }
 }
 

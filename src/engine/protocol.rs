@@ -22,7 +22,11 @@ pub struct Choice<'a> {
 
 pub enum Event {
     Start,
-    Answered { ticket: Ticket, at_ms: f64, answer: Answer },
+    Answered {
+        ticket: Ticket,
+        at_ms: f64,
+        answer: Answer,
+    },
 }
 
 /// Names what an answer belongs to.
@@ -58,9 +62,16 @@ pub enum Work {
     Model(ModelCall),
     /// A code step: its reply is decided, and costs nothing.
     Code,
-    Tool { tool: ToolId, input: Text },
+    Tool {
+        tool: ToolId,
+        input: Text,
+    },
     /// With `granted: None`, a person must answer.
-    Approval { subject: Target, input: Text, granted: Option<bool> },
+    Approval {
+        subject: Target,
+        input: Text,
+        granted: Option<bool>,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -95,7 +106,10 @@ pub enum Answer {
     /// From a live agent.
     Reply(Box<LiveReply>),
     /// From a live tool.
-    Result { text: String, failed: bool },
+    Result {
+        text: String,
+        failed: bool,
+    },
     /// The work could not be done, and this error is thrown.
     Failure(String),
 }

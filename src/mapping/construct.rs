@@ -67,7 +67,8 @@ impl Orchestrator {
 
 named! {
     /// The part that an agent plays in one turn.
-    Role { Member = "member", Lead = "lead", Called = "called", Branch = "branch", Join = "join", }
+    #[derive(Default)]
+    Role { #[default] Member = "member", Lead = "lead", Called = "called", Branch = "branch", Join = "join", }
 }
 
 named! {

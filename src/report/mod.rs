@@ -2,4 +2,6 @@
 
 pub mod map;
 pub mod map_lists;
+pub mod run;
 pub mod scan;
+pub mod view;

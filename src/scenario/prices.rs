@@ -32,8 +32,13 @@ pub fn read(source: &Source) -> Result<Prices> {
         Listing {
             input_cost_per_token: number("input_cost_per_token"),
             output_cost_per_token: number("output_cost_per_token"),
-            max_input_tokens: number("max_input_tokens").map(|tokens| tokens as u64).filter(|&tokens| tokens > 0),
+            max_input_tokens: number("max_input_tokens")
+                .map(|tokens| tokens as u64)
+                .filter(|&tokens| tokens > 0),
         }
     };
-    Ok(models.into_iter().map(|(name, entry)| (name, listing(&entry))).collect())
+    Ok(models
+        .into_iter()
+        .map(|(name, entry)| (name, listing(&entry)))
+        .collect())
 }

@@ -76,7 +76,10 @@ fn estimate(text: &str) -> u32 {
         let next = Class::of(character);
         let new_hump = character.is_ascii_uppercase() && previous.is_ascii_lowercase();
         if length > 0 && (next != class || new_hump) {
-            hundredths += class.weight(length, length == 1 && before == Class::Latin && next == Class::Latin);
+            hundredths += class.weight(
+                length,
+                length == 1 && before == Class::Latin && next == Class::Latin,
+            );
             (before, length) = (class, 0);
         }
         (class, previous, length) = (next, character, length + 1);

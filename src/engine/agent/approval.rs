@@ -1,24 +1,51 @@
 //! A person's yes or no: to a tool, to a handoff, or to an agent's turn.
 
-use crate::engine::state::{Action, Actions, Message, MessageKind, Progress, Results, Said, TurnId};
-use crate::engine::{About, Answer, Flow, Job, Retry, Step, Work};
+use crate::engine::state::{
+    Action, Actions, Message, MessageKind, Progress, Results, Said, TurnId,
+};
+use crate::engine::{About, Answer, Fact, Flow, Job, Retry, Step, Work};
 use crate::mapping::rules::{Resume, RuleName};
 use crate::scenario::plan::{Approval, Target, Text};
 
 impl Step<'_, '_> {
-    fn ask_person(&mut self, id: TurnId, about: About, approval: &Approval, subject: Target, input: Text) {
+    fn ask_person(
+        &mut self,
+        id: TurnId,
+        about: About,
+        approval: &Approval,
+        subject: Target,
+        input: Text,
+    ) {
         let granted = approval.grants.as_ref().map(|odds| self.comes_up(odds));
-        let duration_ms = approval.latency.as_ref().map_or(0.0, |latency| self.draw(latency));
+        let duration_ms = approval
+            .latency
+            .as_ref()
+            .map_or(0.0, |latency| self.draw(latency));
         self.turn_mut(id).flags.grant_decided = granted == Some(true);
         if let About::Action(slot) = about {
             self.turn_mut(id).round[slot as usize].result.failed = granted != Some(true);
         }
-        self.ask(id, about, Work::Approval { subject, input, granted }, duration_ms);
+        self.ask(
+            id,
+            about,
+            Work::Approval {
+                subject,
+                input,
+                granted,
+            },
+            duration_ms,
+        );
     }
 
     pub(super) fn ask_admission(&mut self, id: TurnId, approval: &Approval) -> Flow {
         let turn = self.turn(id);
-        self.ask_person(id, About::Admission, approval, Target::Handoff(turn.agent), turn.task);
+        self.ask_person(
+            id,
+            About::Admission,
+            approval,
+            Target::Handoff(turn.agent),
+            turn.task,
+        );
         Ok(())
     }
 
@@ -36,9 +63,23 @@ impl Step<'_, '_> {
         self.control.turns_taken += 1;
         self.ledger.code_steps += 1;
         let text = self.refusal(&self.plan[from].name);
-        self.turn_mut(id).answer = Some(Said { from, text, marks: 0 });
+        self.turn_mut(id).answer = Some(Said {
+            from,
+            text,
+            marks: 0,
+        });
         if self.turn(id).slot.is_none() {
-            self.add_message(id, Message { kind: MessageKind::Error, from, turn: serial, text, tokens: text.tokens, ..Message::default() });
+            self.add_message(
+                id,
+                Message {
+                    kind: MessageKind::Error,
+                    from,
+                    turn: serial,
+                    text,
+                    tokens: text.tokens,
+                    ..Message::default()
+                },
+            );
         }
         self.end(id)
     }
@@ -75,7 +116,15 @@ impl Step<'_, '_> {
             (turn.handoffs, turn.reply.ends_turn) = (Actions::default(), false);
         }
         let text = self.refusal(&self.store.target_name(target).to_owned());
-        self.finish_call(id, slot, Results { text, failed: true, marks: 0 });
+        self.finish_call(
+            id,
+            slot,
+            Results {
+                text,
+                failed: true,
+                marks: 0,
+            },
+        );
     }
 
     /// Runs the turn again from its top, with all that it has said and written lost.
@@ -83,8 +132,10 @@ impl Step<'_, '_> {
         self.shaped_by(id, RuleName::Resume);
         self.cancel_work(id);
         let values = self.turn(self.turn(id).parent).values.clone();
-        let turn = &mut self.control.turns[id];
-        (turn.serial, turn.rule, turn.history, turn.values) = (self.ledger.next_serial(), 0, turn.opening, values);
+        let (was, serial) = (self.turn(id).serial, self.ledger.next_serial());
+        self.note(|_| Fact::Restarted { was, serial });
+        let turn = self.turn_mut(id);
+        (turn.serial, turn.rule, turn.history, turn.values) = (serial, 0, turn.opening, values);
         (turn.results, turn.handoffs, turn.done, turn.answer) = Default::default();
         turn.round.clear();
         turn.writes.clear();
@@ -92,7 +143,9 @@ impl Step<'_, '_> {
         rare.approvals.push(granted);
         rare.approvals_used = 0;
         rare.posts.clear();
-        rare.effects.iter_mut().for_each(|(_, retry)| *retry = Some(Retry::Restart));
+        rare.effects
+            .iter_mut()
+            .for_each(|(_, retry)| *retry = Some(Retry::Restart));
         self.schedule(Job::Call, id);
     }
 }

@@ -1,7 +1,9 @@
 //! One model call: its limits, its size and price, and the reply's arrival.
 
-use crate::engine::state::{Actions, Cue, Message, Moves, Said, TurnId, Viewpoint};
-use crate::engine::{About, Answer, Fact, FaultKind, Flow, HazardKind, ModelCall, Offer, Step, Work};
+use crate::engine::state::{ActionId, Actions, Cue, Message, Moves, Said, TurnId, Viewpoint};
+use crate::engine::{
+    About, Answer, Fact, FaultKind, Flow, HazardKind, ModelCall, Offer, Step, Work,
+};
 use crate::mapping::construct::Role;
 use crate::mapping::limit::Then;
 use crate::scenario::plan::{Agent, AgentId, Marks, ModelId, ORPHAN_CALL, Target, Text};
@@ -42,7 +44,8 @@ impl<'p> Step<'_, 'p> {
     /// A limit has stopped its scope, or it is a lead whose team's `until` has come true.
     fn is_called_off(&self, id: TurnId) -> bool {
         let turn = self.turn(id);
-        self.turn(turn.scope).flags.stopped || (turn.role == Role::Lead && turn.slot.is_none() && self.team(turn.parent).closing)
+        self.turn(turn.scope).flags.stopped
+            || (turn.role == Role::Lead && turn.slot.is_none() && self.team(turn.parent).closing)
     }
 
     fn offer(&mut self, id: TurnId, last_call: bool) -> Offer {
@@ -50,7 +53,9 @@ impl<'p> Step<'_, 'p> {
         let tools = !last_call && turn.cue != Cue::Answer;
         let (moves, agent) = (turn.moves, &self.plan[turn.agent]);
         let withheld = self.too_deep(id, Then::Withhold);
-        if let Some(hit) = withheld.filter(|_| !agent.helpers.is_empty() || (moves == Moves::AsCalls && !agent.handoffs.is_empty())) {
+        if let Some(hit) = withheld.filter(|_| {
+            !agent.helpers.is_empty() || (moves == Moves::AsCalls && !agent.handoffs.is_empty())
+        }) {
             self.note(|_| Fact::Limited(hit));
         }
         let agents = tools && withheld.is_none();
@@ -59,26 +64,51 @@ impl<'p> Step<'_, 'p> {
             Moves::AsCalls => agents,
             Moves::One | Moves::All => tools,
         };
-        Offer { tools, agents, handoffs }
+        Offer {
+            tools,
+            agents,
+            handoffs,
+        }
     }
 
     fn ask_model(&mut self, id: TurnId, agent: &'p Agent, model: ModelId, offer: Offer) -> Flow {
-        let from = Viewpoint { is_prompt: true, ..self.within(id) };
+        let from = Viewpoint {
+            is_prompt: true,
+            ..self.within(id)
+        };
         self.marks_read = 0;
         let prompt = self.render_sized(&agent.prompt, &agent.prompt_tokens, from)?;
-        let task = if self.turn(id).slot.is_some() { Text::EMPTY } else { self.render(&agent.task, from)? };
+        let task = if self.turn(id).slot.is_some() {
+            Text::EMPTY
+        } else {
+            self.render(&agent.task, from)?
+        };
         let prompt_marks = self.marks_read;
         let history = self.turn(id).history;
         let (offered_tokens, offered_chars) = self.offered_size(id, offer);
         let added_chars = self.store[history].added_chars + offered_chars;
         let own_tokens = u64::from(prompt.tokens) + u64::from(task.tokens) + offered_tokens;
-        let input_tokens = own_tokens + self.store[history].tokens + added_chars.div_ceil(CHARS_PER_TOKEN);
-        if let Some(window) = self.plan[model].context.filter(|&window| input_tokens > window) {
-            let message = format!("a call of {} has {} tokens, and its model's context holds {}", agent.name, thousands(input_tokens), thousands(window));
+        let input_tokens =
+            own_tokens + self.store[history].tokens + added_chars.div_ceil(CHARS_PER_TOKEN);
+        if let Some(window) = self.plan[model]
+            .context
+            .filter(|&window| input_tokens > window)
+        {
+            let message = format!(
+                "a call of {} has {} tokens, and its model's context holds {}",
+                agent.name,
+                thousands(input_tokens),
+                thousands(window)
+            );
             return self.raise(id, FaultKind::ContextOverflow, agent.place, message);
         }
         let stated_duration = self.decide(id, offer, prompt_marks)?;
-        let duration_ms = stated_duration.unwrap_or_else(|| agent.latency.as_ref().map_or(0.0, |latency| self.draw(latency)));
+        let duration_ms = stated_duration.unwrap_or_else(|| {
+            agent
+                .latency
+                .as_ref()
+                .map_or(0.0, |latency| self.draw(latency))
+        });
         if self.detailed {
             self.note_what_it_lacks(id, agent, prompt_marks);
         }
@@ -89,7 +119,15 @@ impl<'p> Step<'_, 'p> {
         self.count(id, |tally| tally.calls += 1);
         self.charge(caller, 1, input_tokens as i64, output_tokens);
         self.ledger.largest_context = self.ledger.largest_context.max(input_tokens);
-        let call = ModelCall { prompt, task, history, offer, input_tokens, output_tokens, added_chars };
+        let call = ModelCall {
+            prompt,
+            task,
+            history,
+            offer,
+            input_tokens,
+            output_tokens,
+            added_chars,
+        };
         self.ask(id, About::Reply, Work::Model(call), duration_ms);
         Ok(())
     }
@@ -111,33 +149,73 @@ impl<'p> Step<'_, 'p> {
         let agent = &self.plan[turn.agent];
         add(agent);
         if let Cue::Play(parts) = &turn.cue {
-            parts.iter().for_each(|&(played, _)| add(&self.plan[played]));
+            parts
+                .iter()
+                .for_each(|&(played, _)| add(&self.plan[played]));
         }
         if offer.handoffs && !agent.handoffs.is_empty() {
-            chars += u64::from(adds.routing) + u64::from(adds.handoff) * agent.handoffs.len() as u64;
+            chars +=
+                u64::from(adds.routing) + u64::from(adds.handoff) * agent.handoffs.len() as u64;
         }
         (tokens, chars)
     }
 
     fn note_what_it_lacks(&mut self, id: TurnId, agent: &Agent, prompt_marks: Marks) {
         let turn = self.turn(id);
-        let (marks, is_final) = (self.store[turn.history].marks | prompt_marks, turn.reply.ends_turn);
+        let (marks, is_final) = (
+            self.store[turn.history].marks | prompt_marks,
+            turn.reply.ends_turn,
+        );
         if marks & ORPHAN_CALL != 0 {
-            let links = self.store.backwards(turn.history).take_while(|link| link.marks & ORPHAN_CALL != 0);
-            let first = links.last().and_then(|link| self.store[link.entry.message].actions.first());
-            self.hazard(id, first.map_or(agent.place, |action| self.store[action].place), HazardKind::OrphanToolCall);
+            let links = self
+                .store
+                .backwards(turn.history)
+                .take_while(|link| link.marks & ORPHAN_CALL != 0);
+            let first = links
+                .last()
+                .and_then(|link| self.store[link.entry.message].actions.first());
+            self.hazard(
+                id,
+                first.map_or(agent.place, |action| self.store[action].place),
+                HazardKind::OrphanToolCall,
+            );
         }
-        for reads in agent.reads.iter().filter(|reads| is_final && (marks | self.marks_read) & reads.mark == 0).collect::<Vec<_>>() {
+        for reads in agent
+            .reads
+            .iter()
+            .filter(|reads| is_final && (marks | self.marks_read) & reads.mark == 0)
+            .collect::<Vec<_>>()
+        {
             let spoke = self.control.agents[reads.agent.index()].visits > 0;
-            self.hazard(id, reads.place, HazardKind::UnseenInput { unseen: reads.agent, spoke });
+            self.hazard(
+                id,
+                reads.place,
+                HazardKind::UnseenInput {
+                    unseen: reads.agent,
+                    spoke,
+                },
+            );
         }
     }
 
     /// `input_tokens` is negative where a real count corrects an estimate.
-    pub(super) fn charge(&mut self, agent: AgentId, calls: u64, input_tokens: i64, output_tokens: u32) {
-        let price = self.plan[agent].model.and_then(|model| self.plan[model].price);
-        let cost = price.map_or(0.0, |price| input_tokens as f64 * price.input + f64::from(output_tokens) * price.output);
-        for spend in [&mut self.ledger.total, &mut self.ledger.by_agent[agent.index()]] {
+    pub(super) fn charge(
+        &mut self,
+        agent: AgentId,
+        calls: u64,
+        input_tokens: i64,
+        output_tokens: u32,
+    ) {
+        let price = self.plan[agent]
+            .model
+            .and_then(|model| self.plan[model].price);
+        let cost = price.map_or(0.0, |price| {
+            input_tokens as f64 * price.input + f64::from(output_tokens) * price.output
+        });
+        for spend in [
+            &mut self.ledger.total,
+            &mut self.ledger.by_agent[agent.index()],
+        ] {
             spend.calls += calls;
             spend.input_tokens = spend.input_tokens.saturating_add_signed(input_tokens);
             spend.output_tokens += u64::from(output_tokens);
@@ -149,22 +227,56 @@ impl<'p> Step<'_, 'p> {
     pub(in crate::engine) fn take_reply(&mut self, id: TurnId, answer: Answer) -> Flow {
         match answer {
             Answer::Reply(real) => self.adopt_live_reply(id, &real)?,
-            Answer::Failure(message) => return self.raise(id, FaultKind::Driver, self.plan[self.turn(id).agent].place, message),
+            Answer::Failure(message) => {
+                return self.raise(
+                    id,
+                    FaultKind::Driver,
+                    self.plan[self.turn(id).agent].place,
+                    message,
+                );
+            }
             _ => {}
         }
         let winner = self.settle_handoffs(id);
         let (turn, adds) = (self.turn(id), &self.rules(id).adds);
         let (reply, from, serial) = (turn.reply, turn.agent, turn.serial);
-        let end = if turn.moves == Moves::Nothing { reply.calls.end } else { reply.handoffs.end };
-        let actions = Actions { start: reply.calls.start, end };
+        let end = if turn.moves == Moves::Nothing {
+            reply.calls.end
+        } else {
+            reply.handoffs.end
+        };
+        let actions = Actions {
+            start: reply.calls.start,
+            end,
+        };
         if !(actions.is_empty() && reply.text.is_empty() && self.plan[from].model.is_none()) {
-            let is_handoff = |action| matches!(self.store[action].target, Target::Handoff(_));
-            let added = actions.iter().map(|action| if is_handoff(action) { adds.handoff_call } else { adds.tool_call });
+            let is_handoff =
+                |action: ActionId| matches!(self.store[action].target, Target::Handoff(_));
+            let added = actions.iter().map(|action| {
+                if is_handoff(action) {
+                    adds.handoff_call
+                } else {
+                    adds.tool_call
+                }
+            });
             let added_chars = added.fold(0, u32::saturating_add);
-            let message = Message { kind: reply.kind, from, turn: serial, text: reply.text, actions, tokens: reply.tokens, added_chars, marks: reply.marks };
+            let message = Message {
+                kind: reply.kind,
+                from,
+                turn: serial,
+                text: reply.text,
+                actions,
+                tokens: reply.tokens,
+                added_chars,
+                marks: reply.marks,
+            };
             let turn = self.turn_mut(id);
             turn.before_reply = turn.history;
-            turn.answer = Some(Said { from, text: reply.text, marks: reply.marks });
+            turn.answer = Some(Said {
+                from,
+                text: reply.text,
+                marks: reply.marks,
+            });
             self.add_message(id, message);
         }
         winner?;

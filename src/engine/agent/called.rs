@@ -9,32 +9,75 @@ use crate::scenario::plan::{AgentId, ORPHAN_CALL, Target, Text};
 impl Step<'_, '_> {
     pub(super) fn call_agent(&mut self, id: TurnId, slot: usize, agent: AgentId, position: usize) {
         let turn = self.turn(id);
-        let called = || turn.round.iter().filter(|pending| matches!(self.store[pending.action].target, Target::Agent(_))).count();
+        let called = || {
+            turn.round
+                .iter()
+                .filter(|pending| matches!(self.store[pending.action].target, Target::Agent(_)))
+                .count()
+        };
         let limited = self.plan.framework.as_ref().and_then(|_| {
             let surplus = || self.too_many(id, position, Then::Refuse);
-            let whole_batch = || self.too_many(id, usize::MAX, Then::RefuseAll).filter(|hit| called() as f64 > hit.max);
-            self.too_deep(id, Then::Refuse).or_else(surplus).or_else(whole_batch)
+            let whole_batch = || {
+                self.too_many(id, usize::MAX, Then::RefuseAll)
+                    .filter(|hit| called() as f64 > hit.max)
+            };
+            self.too_deep(id, Then::Refuse)
+                .or_else(surplus)
+                .or_else(whole_batch)
         });
         if let Some(hit) = limited {
             self.note(|_| Fact::Limited(hit));
-            let text = self.new_text(&format!("The call of {} was refused: a limit is reached.", self.plan[agent].name));
-            return self.finish_call(id, slot, Results { text, failed: true, marks: 0 });
+            let text = self.new_text(&format!(
+                "The call of {} was refused: a limit is reached.",
+                self.plan[agent].name
+            ));
+            return self.finish_call(
+                id,
+                slot,
+                Results {
+                    text,
+                    failed: true,
+                    marks: 0,
+                },
+            );
         }
         let action = turn.round[slot].action;
-        let origin = Origin { from: turn.agent, why: Why::Call, action: Some(action) };
+        let origin = Origin {
+            from: turn.agent,
+            why: Why::Call,
+            action: Some(action),
+        };
         let marks = turn.reply.marks & !ORPHAN_CALL;
-        let sources = Sources { log: turn.before_reply, carried: Carried::default(), request: None, opens_team: true };
+        let sources = Sources {
+            log: turn.before_reply,
+            carried: Carried::default(),
+            request: None,
+            opens_team: true,
+        };
         self.set_progress(id, slot, Progress::Running);
         let called = self.open_called(id, slot, agent, origin, self.store[action].input);
         self.brief(called, &sources, Some(marks));
     }
 
-    fn open_called(&mut self, caller: TurnId, slot: usize, agent: AgentId, origin: Origin, payload: Text) -> TurnId {
+    fn open_called(
+        &mut self,
+        caller: TurnId,
+        slot: usize,
+        agent: AgentId,
+        origin: Origin,
+        payload: Text,
+    ) -> TurnId {
         let moves = match self.turn(caller).role {
             Role::Lead => Moves::Nothing,
             _ => self.moves_for(agent, Role::Called, Moves::One),
         };
-        let due = Due { agent, role: Role::Called, origin, payload, ..Due::default() };
+        let due = Due {
+            agent,
+            role: Role::Called,
+            origin,
+            payload,
+            ..Due::default()
+        };
         let id = self.open_turn(caller, due, Some(slot as u32), moves);
         self.turn_mut(id).scope = id;
         self.copy_effects(caller, id, |retry| retry.map(Some));
@@ -42,8 +85,17 @@ impl Step<'_, '_> {
     }
 
     /// `convert` gives each effect's new reason for a retry, or `None` to leave the effect out.
-    fn copy_effects(&mut self, from: TurnId, to: TurnId, convert: impl Fn(Option<Retry>) -> Option<Option<Retry>>) {
-        let effects = self.turn(from).rare.as_ref().map(|rare| rare.effects.clone());
+    fn copy_effects(
+        &mut self,
+        from: TurnId,
+        to: TurnId,
+        convert: impl Fn(Option<Retry>) -> Option<Option<Retry>>,
+    ) {
+        let effects = self
+            .turn(from)
+            .rare
+            .as_ref()
+            .map(|rare| rare.effects.clone());
         for (tool, retry) in effects.into_iter().flatten() {
             if let Some(retry) = convert(retry) {
                 self.set_effect(to, tool, retry);
@@ -62,8 +114,15 @@ impl Step<'_, '_> {
             self.lead_hears_from(caller, id)?;
         }
         let turn = self.turn(id);
-        let said = turn.answer.or_else(|| self.last_in(turn.history)).unwrap_or_default();
-        let result = Results { text: said.text, failed: turn.flags.refused, marks: said.marks & !ORPHAN_CALL };
+        let said = turn
+            .answer
+            .or_else(|| self.last_in(turn.history))
+            .unwrap_or_default();
+        let result = Results {
+            text: said.text,
+            failed: turn.flags.refused,
+            marks: said.marks & !ORPHAN_CALL,
+        };
         self.control.turns.remove(id);
         self.finish_call(caller, slot, result);
         self.schedule(Job::Work, caller);
@@ -73,17 +132,33 @@ impl Step<'_, '_> {
     /// A called agent's handoff passes the call on: the receiver goes on from its history, and answers in its place.
     fn follow_handoff(&mut self, id: TurnId, slot: usize) -> bool {
         let turn = self.turn(id);
-        let Some((action, to)) = self.first_handoff(id).filter(|&(_, to)| turn.moves == Moves::One && !turn.done && !self.plan[to].is_lead) else {
+        let Some((action, to)) = self
+            .first_handoff(id)
+            .filter(|&(_, to)| turn.moves == Moves::One && !turn.done && !self.plan[to].is_lead)
+        else {
             return false;
         };
-        let origin = Origin { from: turn.agent, why: Why::Handoff, action: Some(action) };
-        let (caller, history, request, tally) = (turn.parent, turn.history, turn.request, turn.scope_tally);
-        let payload = Some(self.store[action].input).filter(|payload| !payload.is_empty()).unwrap_or(turn.task);
+        let origin = Origin {
+            from: turn.agent,
+            why: Why::Handoff,
+            action: Some(action),
+        };
+        let (caller, history, request, tally) =
+            (turn.parent, turn.history, turn.request, turn.scope_tally);
+        let payload = Some(self.store[action].input)
+            .filter(|payload| !payload.is_empty())
+            .unwrap_or(turn.task);
         self.control.turns.remove(id);
         let next = self.open_called(caller, slot, to, origin, payload);
         let turn = self.turn_mut(next);
-        (turn.given, turn.opening, turn.history, turn.before_reply) = (History::default(), history, history, history);
-        (turn.request, turn.scope_tally, turn.cue, turn.flags.admitted) = (request, tally, Cue::Policy, true);
+        (turn.given, turn.opening, turn.history, turn.before_reply) =
+            (History::default(), history, history, history);
+        (
+            turn.request,
+            turn.scope_tally,
+            turn.cue,
+            turn.flags.admitted,
+        ) = (request, tally, Cue::Policy, true);
         true
     }
 
@@ -93,10 +168,15 @@ impl Step<'_, '_> {
     }
 
     pub(in crate::engine) fn catch(&mut self, called: TurnId, ending: Ending) -> Flow {
-        if let Ending::Error(fault) = &ending && fault.kind == crate::engine::FaultKind::Driver {
+        if let Ending::Error(fault) = &ending
+            && fault.kind == crate::engine::FaultKind::Driver
+        {
             return crate::engine::finish(ending);
         }
-        let (caller, slot) = (self.turn(called).parent, self.turn(called).slot.unwrap_or(0) as usize);
+        let (caller, slot) = (
+            self.turn(called).parent,
+            self.turn(called).slot.unwrap_or(0) as usize,
+        );
         self.cancel_work(called);
         self.copy_effects(called, caller, |retry| Some(retry.or(Some(Retry::Failure))));
         self.control.turns.remove(called);

@@ -10,7 +10,15 @@ impl Step<'_, '_> {
         let (plan, turn) = (self.plan, self.turn(id));
         let (author, moves, mut reply) = (turn.agent, turn.moves, turn.reply);
         let agent = &plan[author];
-        let handoffs = real.handoffs.iter().map(|call| (call, agent.handoffs.iter().find(|&&to| plan[to].name == call.name)));
+        let handoffs = real.handoffs.iter().map(|call| {
+            (
+                call,
+                agent
+                    .handoffs
+                    .iter()
+                    .find(|&&to| plan[to].name == call.name),
+            )
+        });
         let (known, invented): (Vec<_>, Vec<_>) = handoffs.partition(|(_, to)| to.is_some());
         let start = self.store.next_action();
         for call in &real.calls {
@@ -21,39 +29,101 @@ impl Step<'_, '_> {
             let target = Target::UnknownHandoff(self.new_text(&call.name));
             self.add_live_action(agent, target, call);
         }
-        reply.calls = Actions { start, end: self.store.next_action() };
+        reply.calls = Actions {
+            start,
+            end: self.store.next_action(),
+        };
         for (call, &to) in known.into_iter().filter_map(|(call, to)| Some((call, to?))) {
-            self.add_live_action(agent, if moves == Moves::AsCalls { Target::Agent(to) } else { Target::Handoff(to) }, call);
+            self.add_live_action(
+                agent,
+                if moves == Moves::AsCalls {
+                    Target::Agent(to)
+                } else {
+                    Target::Handoff(to)
+                },
+                call,
+            );
         }
-        reply.handoffs = Actions { start: reply.calls.end, end: self.store.next_action() };
+        reply.handoffs = Actions {
+            start: reply.calls.end,
+            end: self.store.next_action(),
+        };
         reply.ends_turn = reply.calls.is_empty() || !reply.handoffs.is_empty();
         reply.text = self.new_text(&real.text);
-        let actions = Actions { start, end: reply.handoffs.end }.iter().map(|action| self.tokens_of(&self.store[action]));
-        reply.tokens = real.output_tokens.unwrap_or_else(|| actions.fold(reply.text.tokens, u32::saturating_add));
-        let input_tokens = real.input_tokens.map_or(reply.input_tokens, |tokens| tokens.min(u32::MAX.into()));
-        self.charge(author, 0, input_tokens as i64 - reply.input_tokens as i64, reply.tokens);
+        let actions = Actions {
+            start,
+            end: reply.handoffs.end,
+        }
+        .iter()
+        .map(|action| self.tokens_of(&self.store[action]));
+        reply.tokens = real
+            .output_tokens
+            .unwrap_or_else(|| actions.fold(reply.text.tokens, u32::saturating_add));
+        let input_tokens = real
+            .input_tokens
+            .map_or(reply.input_tokens, |tokens| tokens.min(u32::MAX.into()));
+        self.charge(
+            author,
+            0,
+            input_tokens as i64 - reply.input_tokens as i64,
+            reply.tokens,
+        );
         reply.input_tokens = input_tokens;
         let turn = self.turn_mut(id);
         turn.reply = reply;
         turn.done |= real.done;
         self.classify_reply(id, false);
         for (path, value) in &real.sets {
-            let Some(key) = plan.keys.iter().position(|key| key.to_string() == *path) else { continue };
-            let (key, value, stamp) = (KeyId(key as u32), from_json(value), self.ledger.next_serial());
-            self.write(id, Write { key, value, author, place: agent.place, marks: reply.marks, stamp, based_on: 0, reads_key: false })?;
+            let Some(key) = plan.keys.iter().position(|key| key.to_string() == *path) else {
+                continue;
+            };
+            let (key, value, stamp) = (
+                KeyId(key as u32),
+                from_json(value),
+                self.ledger.next_serial(),
+            );
+            self.write(
+                id,
+                Write {
+                    key,
+                    value,
+                    author,
+                    place: agent.place,
+                    marks: reply.marks,
+                    stamp,
+                    based_on: 0,
+                    reads_key: false,
+                },
+            )?;
         }
         Ok(())
     }
 
     fn callee(&mut self, caller: &Agent, name: &str) -> Target {
         let plan = self.plan;
-        let tool = caller.tools.iter().find(|&&tool| plan[tool].name == name).map(|&tool| Target::Tool(tool));
-        let helper = || caller.helpers.iter().find(|&&helper| plan[helper].name == name).map(|&helper| Target::Agent(helper));
-        tool.or_else(helper).unwrap_or_else(|| Target::UnknownTool(self.new_text(name)))
+        let tool = caller
+            .tools
+            .iter()
+            .find(|&&tool| plan[tool].name == name)
+            .map(|&tool| Target::Tool(tool));
+        let helper = || {
+            caller
+                .helpers
+                .iter()
+                .find(|&&helper| plan[helper].name == name)
+                .map(|&helper| Target::Agent(helper))
+        };
+        tool.or_else(helper)
+            .unwrap_or_else(|| Target::UnknownTool(self.new_text(name)))
     }
 
     fn add_live_action(&mut self, agent: &Agent, target: Target, call: &LiveCall) {
         let input = self.new_text(&call.input);
-        self.store.add_action(Action { target, input, reason: Text::EMPTY, place: agent.place });
+        self.store.add_action(Action {
+            target,
+            input,
+            reason: Text::EMPTY,
+            place: agent.place,
+        });
     }
 }

@@ -8,7 +8,9 @@ mod policy;
 mod round;
 mod tool;
 
-use super::state::{Cue, Due, Flags, Message, MessageKind, Moves, Rare, Said, Sources, Turn, TurnId};
+use super::state::{
+    Cue, Due, Flags, Message, MessageKind, Moves, Rare, Said, Sources, Turn, TurnId,
+};
 use super::{Ending, Fact, Fault, FaultKind, Flow, Job, Origin, Step, Why, throw};
 use crate::mapping::construct::Role;
 use crate::scenario::jinja::Chain;
@@ -17,11 +19,20 @@ use crate::yaml::Place;
 
 impl Step<'_, '_> {
     /// Makes the turn for a team's member or, with a `slot`, for a called agent.
-    pub(super) fn open_turn(&mut self, parent: TurnId, due: Due, slot: Option<u32>, moves: Moves) -> TurnId {
+    pub(super) fn open_turn(
+        &mut self,
+        parent: TurnId,
+        due: Due,
+        slot: Option<u32>,
+        moves: Moves,
+    ) -> TurnId {
         let outer = &mut self.control.turns[parent];
         outer.children += 1;
         let (rule, results) = match due.cue {
-            Cue::Policy => self.control.agents[due.agent.index()].resume.take().unwrap_or_default(),
+            Cue::Policy => self.control.agents[due.agent.index()]
+                .resume
+                .take()
+                .unwrap_or_default(),
             _ => (0, due.results),
         };
         let turn = Turn {
@@ -39,11 +50,23 @@ impl Step<'_, '_> {
             rule,
             results,
             request: outer.request,
-            task: if due.payload.is_empty() { self.store[outer.request].text } else { due.payload },
+            task: if due.payload.is_empty() {
+                self.store[outer.request].text
+            } else {
+                due.payload
+            },
             carried: due.carried,
             values: outer.values.clone(),
-            flags: Flags { admitted: due.admitted, ..Flags::default() },
-            rare: (!due.overtaken_by.is_empty()).then(|| Box::new(Rare { overtaken_by: due.overtaken_by, ..Rare::default() })),
+            flags: Flags {
+                admitted: due.admitted,
+                ..Flags::default()
+            },
+            rare: (!due.overtaken_by.is_empty()).then(|| {
+                Box::new(Rare {
+                    overtaken_by: due.overtaken_by,
+                    ..Rare::default()
+                })
+            }),
             ..Turn::default()
         };
         let id = self.control.turns.insert(turn);
@@ -58,7 +81,15 @@ impl Step<'_, '_> {
         (turn.given, turn.history) = (given, given);
         if let Some(marks) = task_marks {
             let (from, text, serial) = (turn.origin.from, turn.task, turn.serial);
-            let message = Message { kind: MessageKind::Task, from, turn: serial, text, tokens: text.tokens, marks, ..Message::default() };
+            let message = Message {
+                kind: MessageKind::Task,
+                from,
+                turn: serial,
+                text,
+                tokens: text.tokens,
+                marks,
+                ..Message::default()
+            };
             self.turn_mut(id).request = self.add_message(id, message);
         }
         let turn = self.turn_mut(id);
@@ -78,9 +109,18 @@ impl Step<'_, '_> {
     /// Counts the turn, once its first call is sure to be made.
     pub(super) fn announce(&mut self, id: TurnId) -> Flow {
         let turn = self.turn(id);
-        let Turn { agent, role, origin, .. } = *turn;
+        let Turn {
+            agent,
+            role,
+            origin,
+            ..
+        } = *turn;
         if let Cue::Play(parts) = &turn.cue {
-            let origin = Origin { from: agent, why: Why::Skill, action: None };
+            let origin = Origin {
+                from: agent,
+                why: Why::Skill,
+                action: None,
+            };
             for (played, _) in parts.clone() {
                 self.count_turn(id, played, Role::Member, origin)?;
             }
@@ -98,11 +138,20 @@ impl Step<'_, '_> {
         if role != Role::Lead && self.plan[agent].team.is_none() {
             self.control.turns_taken += 1;
             if self.plan.reads_speakers {
-                self.control.speakers = Chain::push(&self.control.speakers, self.plan[agent].name.as_str().into());
+                self.control.speakers = Chain::push(
+                    &self.control.speakers,
+                    self.plan[agent].name.as_str().into(),
+                );
             }
         }
         self.control.agents[agent.index()].visits += 1;
-        self.note(|step| Fact::Turn { serial: step.turn(id).serial, agent, role, origin, depth: step.turn(id).depth });
+        self.note(|step| Fact::Turn {
+            serial: step.turn(id).serial,
+            agent,
+            role,
+            origin,
+            depth: step.turn(id).depth,
+        });
         Ok(())
     }
 
@@ -122,7 +171,11 @@ impl Step<'_, '_> {
     fn cut_short(&mut self, id: TurnId) -> Flow {
         let turn = &mut self.control.turns[id];
         turn.flags.cut = true;
-        turn.answer = Some(Said { from: turn.agent, text: turn.results.text, marks: turn.results.marks });
+        turn.answer = Some(Said {
+            from: turn.agent,
+            text: turn.results.text,
+            marks: turn.results.marks,
+        });
         if turn.cue == Cue::Policy {
             self.control.agents[turn.agent.index()].resume = Some((turn.rule, turn.results));
         }
@@ -148,11 +201,25 @@ impl Step<'_, '_> {
         }
     }
 
-    pub(super) fn raise<T>(&mut self, id: TurnId, kind: FaultKind, place: Place, message: String) -> Flow<T> {
+    pub(super) fn raise<T>(
+        &mut self,
+        id: TurnId,
+        kind: FaultKind,
+        place: Place,
+        message: String,
+    ) -> Flow<T> {
         if let FaultKind::Rule(rule) = kind {
             self.shaped_by(id, rule);
         }
-        throw(id, Ending::Error(Fault { kind, agent: self.turn(id).agent, place, message }))
+        throw(
+            id,
+            Ending::Error(Fault {
+                kind,
+                agent: self.turn(id).agent,
+                place,
+                message,
+            }),
+        )
     }
 
     pub(super) fn name(&self, id: TurnId) -> &str {

@@ -1,6 +1,8 @@
 //! Decides a scripted reply: by the agent's policy, or by the cue that an orchestrator gave its lead.
 
-use crate::engine::state::{Action, Actions, Cue, MessageKind, Moves, Reply, TurnId, Viewpoint, Write};
+use crate::engine::state::{
+    Action, Actions, Cue, MessageKind, Moves, Reply, TurnId, Viewpoint, Write,
+};
 use crate::engine::{Flow, Offer, Step};
 use crate::mapping::construct::Role;
 use crate::mapping::rules::RuleName;
@@ -12,12 +14,26 @@ type Played<'p> = (AgentId, Option<&'p Rule>);
 
 impl<'p> Step<'_, 'p> {
     /// Sets the turn's reply, and gives its duration if a rule states one.
-    pub(super) fn decide(&mut self, id: TurnId, offer: Offer, prompt_marks: Marks) -> Flow<Option<f64>> {
+    pub(super) fn decide(
+        &mut self,
+        id: TurnId,
+        offer: Offer,
+        prompt_marks: Marks,
+    ) -> Flow<Option<f64>> {
         let turn = &mut self.control.turns[id];
         let (agent_id, agent) = (turn.agent, &self.plan[turn.agent]);
         let untrusted = (self.store[turn.history].marks | prompt_marks) & UNTRUSTED;
-        let none = Actions { start: self.store.next_action(), end: self.store.next_action() };
-        turn.reply = Reply { calls: none, handoffs: none, marks: agent.marks | untrusted, ends_turn: true, ..Reply::default() };
+        let none = Actions {
+            start: self.store.next_action(),
+            end: self.store.next_action(),
+        };
+        turn.reply = Reply {
+            calls: none,
+            handoffs: none,
+            marks: agent.marks | untrusted,
+            ends_turn: true,
+            ..Reply::default()
+        };
         self.marks_read = 0;
         if agent.live {
             return Ok(None);
@@ -53,8 +69,13 @@ impl<'p> Step<'_, 'p> {
         let turn = &mut self.control.turns[id];
         let (agent, results) = (&self.plan[turn.agent], turn.results);
         let (targets, input): (SmallVec<[Target; 4]>, _) = match &turn.cue {
-            Cue::Pick(picked) if offer.tools => (picked.iter().map(|&to| Target::Handoff(to)).collect(), Text::EMPTY),
-            Cue::Delegate(called, input) if offer.agents => (called.iter().map(|&to| Target::Agent(to)).collect(), *input),
+            Cue::Pick(picked) if offer.tools => (
+                picked.iter().map(|&to| Target::Handoff(to)).collect(),
+                Text::EMPTY,
+            ),
+            Cue::Delegate(called, input) if offer.agents => {
+                (called.iter().map(|&to| Target::Agent(to)).collect(), *input)
+            }
             Cue::Finish => {
                 turn.reply.kind = MessageKind::Pick;
                 let text = self.new_text("Finished.");
@@ -68,7 +89,12 @@ impl<'p> Step<'_, 'p> {
         };
         let mut tokens: u32 = 0;
         for target in targets {
-            let action = Action { target, input, reason: Text::EMPTY, place: agent.place };
+            let action = Action {
+                target,
+                input,
+                reason: Text::EMPTY,
+                place: agent.place,
+            };
             tokens = tokens.saturating_add(self.tokens_of(&action));
             self.store.add_action(action);
         }
@@ -77,7 +103,11 @@ impl<'p> Step<'_, 'p> {
         if let Cue::Pick(_) = turn.cue {
             turn.reply.kind = MessageKind::Pick;
         } else {
-            (turn.reply.calls.end, turn.reply.handoffs.start, turn.reply.ends_turn) = (end, end, false);
+            (
+                turn.reply.calls.end,
+                turn.reply.handoffs.start,
+                turn.reply.ends_turn,
+            ) = (end, end, false);
             turn.reply.marks |= results.marks;
             turn.cue = Cue::Relay;
         }
@@ -85,7 +115,9 @@ impl<'p> Step<'_, 'p> {
 
     /// The next applying rules of several agents, as one call of their lead.
     fn play(&mut self, id: TurnId, offer: Offer) -> Flow<Option<f64>> {
-        let Cue::Play(mut parts) = self.turn(id).cue.clone() else { return Ok(None) };
+        let Cue::Play(mut parts) = self.turn(id).cue.clone() else {
+            return Ok(None);
+        };
         let mut played = Vec::new();
         for (agent, cursor) in &mut parts {
             let Some(next) = cursor else { continue };
@@ -96,21 +128,47 @@ impl<'p> Step<'_, 'p> {
             }
         }
         let duration = self.compose(id, &played)?;
-        played.iter().for_each(|(agent, _)| self.control.agents[agent.index()].calls += 1);
+        played
+            .iter()
+            .for_each(|(agent, _)| self.control.agents[agent.index()].calls += 1);
         self.turn_mut(id).cue = Cue::Play(parts);
         Ok(duration)
     }
 
-    fn next_rule(&mut self, id: TurnId, agent: AgentId, cursor: &mut u32, offer: Offer) -> Flow<Option<&'p Rule>> {
-        let may_hand_off = offer.handoffs || (self.turn(id).moves == Moves::Nothing && self.turn(id).cue != Cue::Answer);
-        let is_offered = |target: Target| if matches!(target, Target::Agent(_)) { offer.agents } else { offer.tools };
-        let from = Viewpoint { agent, ..self.within(id) };
+    fn next_rule(
+        &mut self,
+        id: TurnId,
+        agent: AgentId,
+        cursor: &mut u32,
+        offer: Offer,
+    ) -> Flow<Option<&'p Rule>> {
+        let may_hand_off = offer.handoffs
+            || (self.turn(id).moves == Moves::Nothing && self.turn(id).cue != Cue::Answer);
+        let is_offered = |target: Target| {
+            if matches!(target, Target::Agent(_)) {
+                offer.agents
+            } else {
+                offer.tools
+            }
+        };
+        let from = Viewpoint {
+            agent,
+            ..self.within(id)
+        };
         while let Some(rule) = self.plan[agent].policy.get(*cursor as usize) {
             *cursor += 1;
             let possible = rule.calls.iter().all(|call| is_offered(call.target))
                 && (rule.handoffs.is_empty() || may_hand_off)
-                && rule.once.is_none_or(|once| !self.control.once_used[once as usize]);
-            if possible && self.holds(&rule.when, from)? && rule.chance.as_ref().is_none_or(|chance| self.comes_up(chance)) {
+                && rule
+                    .once
+                    .is_none_or(|once| !self.control.once_used[once as usize]);
+            if possible
+                && self.holds(&rule.when, from)?
+                && rule
+                    .chance
+                    .as_ref()
+                    .is_none_or(|chance| self.comes_up(chance))
+            {
                 if let Some(once) = rule.once {
                     self.control.once_used[once as usize] = true;
                 }
@@ -125,12 +183,25 @@ impl<'p> Step<'_, 'p> {
     fn compose(&mut self, id: TurnId, played: &[Played<'p>]) -> Flow<Option<f64>> {
         let (mut reply, moves) = (self.turn(id).reply, self.turn(id).moves);
         let within = self.within(id);
-        let rules = || played.iter().filter_map(|&(agent, rule)| Some((Viewpoint { agent, ..within }, rule?)));
+        let rules = || {
+            played
+                .iter()
+                .filter_map(|&(agent, rule)| Some((Viewpoint { agent, ..within }, rule?)))
+        };
         let mut action_tokens: u32 = 0;
         for (from, rule) in rules() {
             for call in &rule.calls {
-                let action = Action { target: call.target, input: self.render(&call.input, from)?, reason: Text::EMPTY, place: call.place };
-                action_tokens = action_tokens.saturating_add(if rule.tokens.is_none() { self.tokens_of(&action) } else { 0 });
+                let action = Action {
+                    target: call.target,
+                    input: self.render(&call.input, from)?,
+                    reason: Text::EMPTY,
+                    place: call.place,
+                };
+                action_tokens = action_tokens.saturating_add(if rule.tokens.is_none() {
+                    self.tokens_of(&action)
+                } else {
+                    0
+                });
                 self.store.add_action(action);
             }
         }
@@ -138,15 +209,31 @@ impl<'p> Step<'_, 'p> {
         for (from, rule) in rules() {
             for handoff in &rule.handoffs {
                 let to = handoff.to[handoff.odds.as_ref().map_or(0, |odds| self.choose(odds))];
-                let (input, reason) = (self.render(&handoff.payload, from)?, self.render(&handoff.reason, from)?);
-                let target = if moves == Moves::AsCalls { Target::Agent(to) } else { Target::Handoff(to) };
-                let action = Action { target, input, reason, place: handoff.place };
+                let (input, reason) = (
+                    self.render(&handoff.payload, from)?,
+                    self.render(&handoff.reason, from)?,
+                );
+                let target = if moves == Moves::AsCalls {
+                    Target::Agent(to)
+                } else {
+                    Target::Handoff(to)
+                };
+                let action = Action {
+                    target,
+                    input,
+                    reason,
+                    place: handoff.place,
+                };
                 let counts = rule.tokens.is_none() && moves != Moves::Nothing;
-                action_tokens = action_tokens.saturating_add(if counts { self.tokens_of(&action) } else { 0 });
+                action_tokens =
+                    action_tokens.saturating_add(if counts { self.tokens_of(&action) } else { 0 });
                 self.store.add_action(action);
             }
         }
-        reply.handoffs = Actions { start: reply.calls.end, end: self.store.next_action() };
+        reply.handoffs = Actions {
+            start: reply.calls.end,
+            end: self.store.next_action(),
+        };
         let mut texts = SmallVec::<[Text; 1]>::new();
         let mut duration: Option<f64> = None;
         for &(agent, rule) in played {
@@ -159,24 +246,52 @@ impl<'p> Step<'_, 'p> {
             if let Some(latency) = &rule.latency {
                 duration = Some(self.draw(latency).max(duration.unwrap_or(0.0)));
             }
-            self.apply_effects(id, rule, Viewpoint { agent, reply: text, ..within }, reply.marks)?;
+            self.apply_effects(
+                id,
+                rule,
+                Viewpoint {
+                    agent,
+                    reply: text,
+                    ..within
+                },
+                reply.marks,
+            )?;
         }
         reply.text = self.joined(&texts);
         reply.tokens = reply.tokens.saturating_add(action_tokens);
         self.turn_mut(id).reply = reply;
-        self.classify_reply(id, played.iter().any(|(_, rule)| rule.is_some_and(|rule| rule.repeat)));
+        self.classify_reply(
+            id,
+            played
+                .iter()
+                .any(|(_, rule)| rule.is_some_and(|rule| rule.repeat)),
+        );
         Ok(duration)
     }
 
     /// A rule's text, and its tokens: the text's, or the whole reply's where that is stated.
     fn words(&mut self, from: Viewpoint, rule: Option<&Rule>, moves: Moves) -> Flow<(Text, u32)> {
         let agent = &self.plan[from.agent];
-        let plain = if agent.model.is_some() { agent.plain_reply } else { Text::EMPTY };
-        let Some(rule) = rule else { return Ok((plain, plain.tokens)) };
-        let only_acts = !rule.calls.is_empty() || (!rule.handoffs.is_empty() && moves != Moves::Nothing);
+        let plain = if agent.model.is_some() {
+            agent.plain_reply
+        } else {
+            Text::EMPTY
+        };
+        let Some(rule) = rule else {
+            return Ok((plain, plain.tokens));
+        };
+        let only_acts =
+            !rule.calls.is_empty() || (!rule.handoffs.is_empty() && moves != Moves::Nothing);
         let text = match &rule.say {
             Some(say) => self.render_sized(say, &rule.tokens, from)?,
-            None if only_acts => return Ok((Text::EMPTY, rule.tokens.as_ref().map_or(0, |tokens| self.draw_tokens(tokens)))),
+            None if only_acts => {
+                return Ok((
+                    Text::EMPTY,
+                    rule.tokens
+                        .as_ref()
+                        .map_or(0, |tokens| self.draw_tokens(tokens)),
+                ));
+            }
             None => self.render_sized(&Template::Fixed(plain), &rule.tokens, from)?,
         };
         Ok((text, text.tokens))
@@ -188,9 +303,21 @@ impl<'p> Step<'_, 'p> {
         for set in &rule.sets {
             let value = self.compute(&set.value, from)?;
             let (stamp, marks) = (self.ledger.next_serial(), marks | self.marks_read);
-            writes.push(Write { key: set.key, value, author: from.agent, place: set.place, marks, stamp, based_on: 0, reads_key: set.reads_key });
+            writes.push(Write {
+                key: set.key,
+                value,
+                author: from.agent,
+                place: set.place,
+                marks,
+                stamp,
+                based_on: 0,
+                reads_key: set.reads_key,
+            });
         }
-        for write in writes.into_iter().filter(|write| !write.value.is_undefined()) {
+        for write in writes
+            .into_iter()
+            .filter(|write| !write.value.is_undefined())
+        {
             self.write(id, write)?;
         }
         let turn = self.turn_mut(id);
@@ -216,7 +343,8 @@ impl<'p> Step<'_, 'p> {
             reply.kind = MessageKind::Pick;
         }
         if turn.moves == Moves::AsCalls {
-            (reply.calls.end, reply.handoffs.start, reply.ends_turn) = (reply.handoffs.end, reply.handoffs.end, false);
+            (reply.calls.end, reply.handoffs.start, reply.ends_turn) =
+                (reply.handoffs.end, reply.handoffs.end, false);
             if is_lead {
                 turn.rule = 0;
                 turn.flags.picks_again = true;
@@ -233,7 +361,8 @@ impl<'p> Step<'_, 'p> {
             Target::Agent(agent) | Target::Handoff(agent) => self.plan[agent].name_tokens,
             Target::UnknownTool(name) | Target::UnknownHandoff(name) => name.tokens,
         };
-        name.saturating_add(action.input.tokens).saturating_add(action.reason.tokens)
+        name.saturating_add(action.input.tokens)
+            .saturating_add(action.reason.tokens)
     }
 }
 

@@ -1,6 +1,8 @@
 //! The calls of one reply: they start, finish in any order, and their results enter in call order.
 
-use crate::engine::state::{Action, ActionId, Actions, Cue, Message, MessageKind, Moves, Pending, Progress, Results, TurnId};
+use crate::engine::state::{
+    Action, ActionId, Actions, Cue, Message, MessageKind, Moves, Pending, Progress, Results, TurnId,
+};
 use crate::engine::{Answer, FaultKind, Flow, Job, Step};
 use crate::mapping::construct::Role;
 use crate::mapping::limit::Then;
@@ -17,7 +19,12 @@ impl Step<'_, '_> {
         if (reply.calls.is_empty() && gated.is_none()) || self.must_pick(id) {
             return self.go_on(id);
         }
-        let new = |action: ActionId| Pending { action, progress: Progress::New, result: Results::default(), timed_out: false };
+        let new = |action: ActionId| Pending {
+            action,
+            progress: Progress::New,
+            result: Results::default(),
+            timed_out: false,
+        };
         let turn = self.turn_mut(id);
         turn.round.extend(reply.calls.iter().chain(gated).map(new));
         (turn.unstarted, turn.unfinished) = (turn.round.len() as u32, turn.round.len() as u32);
@@ -26,10 +33,16 @@ impl Step<'_, '_> {
 
     /// Starts the calls that can start, and closes the round once all have finished.
     pub(in crate::engine) fn work(&mut self, id: TurnId) -> Flow {
-        let (serial, one_at_a_time) = (self.turn(id).serial, self.rules(id).schedule == Schedule::Serial);
+        let (serial, one_at_a_time) = (
+            self.turn(id).serial,
+            self.rules(id).schedule == Schedule::Serial,
+        );
         let mut agents_called = 0;
         let mut slot = 0;
-        while self.turn(id).serial == serial && self.turn(id).unstarted > 0 && slot < self.turn(id).round.len() {
+        while self.turn(id).serial == serial
+            && self.turn(id).unstarted > 0
+            && slot < self.turn(id).round.len()
+        {
             let turn = self.turn(id);
             let pending = turn.round[slot];
             let is_agent = matches!(self.store[pending.action].target, Target::Agent(_));
@@ -38,19 +51,33 @@ impl Step<'_, '_> {
                 self.shaped_by(id, RuleName::Schedule);
                 break;
             }
-            let must_wait = is_agent && self.too_many(id, turn.children as usize + 1, Then::Queue).is_some() && turn.children > 0;
-            if matches!(pending.progress, Progress::New | Progress::Approved | Progress::Blocked(_)) && !must_wait {
+            let must_wait = is_agent
+                && self
+                    .too_many(id, turn.children as usize + 1, Then::Queue)
+                    .is_some()
+                && turn.children > 0;
+            if matches!(
+                pending.progress,
+                Progress::New | Progress::Approved | Progress::Blocked(_)
+            ) && !must_wait
+            {
                 self.start(id, slot, agents_called)?;
             }
             slot += 1;
         }
         let turn = self.turn(id);
-        if turn.serial == serial && turn.unfinished == 0 && !turn.round.is_empty() { self.close_round(id) } else { Ok(()) }
+        if turn.serial == serial && turn.unfinished == 0 && !turn.round.is_empty() {
+            self.close_round(id)
+        } else {
+            Ok(())
+        }
     }
 
     /// `position` counts the agents that the reply has called, up to this call.
     fn start(&mut self, id: TurnId, slot: usize, position: usize) -> Flow {
-        let Pending { action, progress, .. } = self.turn(id).round[slot];
+        let Pending {
+            action, progress, ..
+        } = self.turn(id).round[slot];
         let Action { target, place, .. } = self.store[action];
         let approval = match target {
             Target::Tool(tool) => self.plan[tool].approval.as_ref(),
@@ -58,32 +85,58 @@ impl Step<'_, '_> {
             _ => None,
         };
         match (target, approval) {
-            (_, Some(approval)) if progress == Progress::New => self.ask_approval(id, slot, approval),
+            (_, Some(approval)) if progress == Progress::New => {
+                self.ask_approval(id, slot, approval)
+            }
             (Target::Tool(tool), _) => return self.run_tool(id, slot, tool),
             (Target::Agent(agent), _) => self.call_agent(id, slot, agent, position),
             (Target::Handoff(_), _) => self.finish_call(id, slot, Results::default()),
             (Target::UnknownTool(name) | Target::UnknownHandoff(name), _) => {
                 let (rule, policy, what) = match target {
-                    Target::UnknownTool(_) => (RuleName::UnknownTool, self.rules(id).unknown_tool, "tool"),
-                    _ => (RuleName::UnknownHandoff, self.rules(id).unknown_handoff, "handoff to"),
+                    Target::UnknownTool(_) => {
+                        (RuleName::UnknownTool, self.rules(id).unknown_tool, "tool")
+                    }
+                    _ => (
+                        RuleName::UnknownHandoff,
+                        self.rules(id).unknown_handoff,
+                        "handoff to",
+                    ),
                 };
                 let name = self.store.text(name).to_owned();
                 if policy == OnError::Raise {
                     let message = format!("{} was not offered the {what} {name}", self.name(id));
                     return self.raise(id, FaultKind::Rule(rule), place, message);
                 }
-                let text = self.new_text(&if policy == OnError::Mask { MASKED_ERROR.to_owned() } else { format!("There is no {what} {name}.") });
-                self.finish_call(id, slot, Results { text, failed: true, marks: 0 });
+                let text = self.new_text(&if policy == OnError::Mask {
+                    MASKED_ERROR.to_owned()
+                } else {
+                    format!("There is no {what} {name}.")
+                });
+                self.finish_call(
+                    id,
+                    slot,
+                    Results {
+                        text,
+                        failed: true,
+                        marks: 0,
+                    },
+                );
             }
         }
         Ok(())
     }
 
     pub(super) fn set_progress(&mut self, id: TurnId, slot: usize, progress: Progress) {
-        let is_unstarted = |progress| matches!(progress, Progress::New | Progress::Approved | Progress::Blocked(_));
+        let is_unstarted = |progress| {
+            matches!(
+                progress,
+                Progress::New | Progress::Approved | Progress::Blocked(_)
+            )
+        };
         let turn = self.turn_mut(id);
         let before = std::mem::replace(&mut turn.round[slot].progress, progress);
-        turn.unstarted = turn.unstarted + u32::from(is_unstarted(progress)) - u32::from(is_unstarted(before));
+        turn.unstarted =
+            turn.unstarted + u32::from(is_unstarted(progress)) - u32::from(is_unstarted(before));
         turn.unfinished -= u32::from(progress == Progress::Finished);
     }
 
@@ -93,27 +146,50 @@ impl Step<'_, '_> {
     }
 
     /// A tool or called agent has failed. The model is told so, unless the framework throws `error`.
-    pub(super) fn fail_call(&mut self, id: TurnId, slot: usize, text: Text, error: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    pub(super) fn fail_call(
+        &mut self,
+        id: TurnId,
+        slot: usize,
+        text: Text,
+        error: impl FnOnce(&mut Self) -> Flow,
+    ) -> Flow {
         let policy = self.rules(id).tool_error;
         if policy != OnError::Tell {
             self.shaped_by(id, RuleName::ToolError);
         }
         let result = match policy {
             OnError::Raise => return error(self),
-            OnError::Mask => Results { text: self.new_text(MASKED_ERROR), failed: true, marks: 0 },
-            OnError::Tell => Results { text, failed: true, ..self.turn(id).round[slot].result },
+            OnError::Mask => Results {
+                text: self.new_text(MASKED_ERROR),
+                failed: true,
+                marks: 0,
+            },
+            OnError::Tell => Results {
+                text,
+                failed: true,
+                ..self.turn(id).round[slot].result
+            },
         };
         self.finish_call(id, slot, result);
         Ok(())
     }
 
-    pub(in crate::engine) fn take_result(&mut self, id: TurnId, slot: usize, answer: Answer) -> Flow {
+    pub(in crate::engine) fn take_result(
+        &mut self,
+        id: TurnId,
+        slot: usize,
+        answer: Answer,
+    ) -> Flow {
         let serial = self.turn(id).serial;
         match self.turn(id).round[slot].progress {
             Progress::Asking => self.take_approval(id, slot, answer),
             _ => self.take_tool_result(id, slot, answer)?,
         }
-        if self.turn(id).serial == serial { self.work(id) } else { Ok(()) }
+        if self.turn(id).serial == serial {
+            self.work(id)
+        } else {
+            Ok(())
+        }
     }
 
     fn close_round(&mut self, id: TurnId) -> Flow {
@@ -126,19 +202,45 @@ impl Step<'_, '_> {
             if matches!(self.store[action].target, Target::Handoff(_)) && !result.failed {
                 continue;
             }
-            let Results { text, failed, marks } = result;
+            let Results {
+                text,
+                failed,
+                marks,
+            } = result;
             texts.push(text);
             (results.failed, results.marks) = (results.failed || failed, results.marks | marks);
             if !lost {
-                let (kind, added_chars) = if failed { (MessageKind::Error, failure_chars) } else { (MessageKind::Result, 0) };
+                let (kind, added_chars) = if failed {
+                    (MessageKind::Error, failure_chars)
+                } else {
+                    (MessageKind::Result, 0)
+                };
                 let actions = Actions::only(action);
-                self.add_message(id, Message { kind, from, turn: serial, text, actions, tokens: text.tokens, added_chars, marks });
+                self.add_message(
+                    id,
+                    Message {
+                        kind,
+                        from,
+                        turn: serial,
+                        text,
+                        actions,
+                        tokens: text.tokens,
+                        added_chars,
+                        marks,
+                    },
+                );
             }
         }
         results.text = self.joined(&texts);
         let turn = self.turn_mut(id);
         (turn.round, turn.results) = (round, results);
-        self.count(id, |tally| tally.failures = if results.failed { tally.failures + 1 } else { 0 });
+        self.count(id, |tally| {
+            tally.failures = if results.failed {
+                tally.failures + 1
+            } else {
+                0
+            }
+        });
         self.go_on(id)
     }
 
@@ -167,7 +269,9 @@ impl Step<'_, '_> {
         let (rule, spare_calls) = match turn.role {
             _ if turn.cue == Cue::Plain || self.plan[turn.agent].model.is_none() => return false,
             _ if hands_off && self.hands_off_after_reply(id) => (RuleName::Handoff, 0),
-            Role::Lead if !hands_off && rules.lead_calls.close > 1 => (RuleName::LeadCalls, rules.lead_calls.close - 2),
+            Role::Lead if !hands_off && rules.lead_calls.close > 1 => {
+                (RuleName::LeadCalls, rules.lead_calls.close - 2)
+            }
             _ => return false,
         };
         self.shaped_by(id, rule);

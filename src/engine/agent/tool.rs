@@ -19,35 +19,93 @@ impl Step<'_, '_> {
         }
         let uses = &mut self.control.tool_uses[tool_id.index()];
         *uses += 1;
-        let from = Viewpoint { tool_run: Some((*uses, input)), ..self.within(id) };
-        let duration_ms = if tool.live { 0.0 } else { self.script_tool(id, slot, tool, from)? };
+        let from = Viewpoint {
+            tool_run: Some((*uses, input)),
+            ..self.within(id)
+        };
+        let duration_ms = if tool.live {
+            0.0
+        } else {
+            self.script_tool(id, slot, tool, from)?
+        };
         self.set_progress(id, slot, Progress::Running);
-        self.ask(id, About::Action(slot as u32), Work::Tool { tool: tool_id, input }, duration_ms);
+        self.ask(
+            id,
+            About::Action(slot as u32),
+            Work::Tool {
+                tool: tool_id,
+                input,
+            },
+            duration_ms,
+        );
         Ok(())
     }
 
     /// Decides the result, and gives the run's duration.
     fn script_tool(&mut self, id: TurnId, slot: usize, tool: &Tool, from: Viewpoint) -> Flow<f64> {
-        let timeout_ms = tool.timeout_ms.filter(|_| tool.times_out.as_ref().is_some_and(|odds| self.comes_up(odds)));
-        let failed = timeout_ms.is_some() || tool.fails.as_ref().is_some_and(|odds| self.comes_up(odds));
+        let timeout_ms = tool.timeout_ms.filter(|_| {
+            tool.times_out
+                .as_ref()
+                .is_some_and(|odds| self.comes_up(odds))
+        });
+        let failed =
+            timeout_ms.is_some() || tool.fails.as_ref().is_some_and(|odds| self.comes_up(odds));
         self.marks_read = 0;
         let text = match timeout_ms {
             Some(ms) => self.new_text(&format!("{} timed out after {}.", tool.name, duration(ms))),
             None if failed => self.render(&tool.error, from)?,
             None => self.render_sized(&tool.returns, &tool.tokens, from)?,
         };
-        let marks = self.marks_read | if tool.untrusted && !failed { UNTRUSTED } else { 0 };
+        let marks = self.marks_read
+            | if tool.untrusted && !failed {
+                UNTRUSTED
+            } else {
+                0
+            };
         let pending = &mut self.turn_mut(id).round[slot];
-        (pending.result, pending.timed_out) = (Results { text, failed, marks }, timeout_ms.is_some());
-        Ok(timeout_ms.unwrap_or_else(|| tool.latency.as_ref().map_or(0.0, |latency| self.draw(latency))))
+        (pending.result, pending.timed_out) = (
+            Results {
+                text,
+                failed,
+                marks,
+            },
+            timeout_ms.is_some(),
+        );
+        Ok(timeout_ms.unwrap_or_else(|| {
+            tool.latency
+                .as_ref()
+                .map_or(0.0, |latency| self.draw(latency))
+        }))
     }
 
     pub(super) fn take_tool_result(&mut self, id: TurnId, slot: usize, answer: Answer) -> Flow {
-        let Pending { action, mut result, timed_out, .. } = self.turn(id).round[slot];
-        let Action { target: Target::Tool(tool), place, .. } = self.store[action] else { return Ok(()) };
-        let marks = if self.plan[tool].untrusted { UNTRUSTED } else { 0 };
+        let Pending {
+            action,
+            mut result,
+            timed_out,
+            ..
+        } = self.turn(id).round[slot];
+        let Action {
+            target: Target::Tool(tool),
+            place,
+            ..
+        } = self.store[action]
+        else {
+            return Ok(());
+        };
+        let marks = if self.plan[tool].untrusted {
+            UNTRUSTED
+        } else {
+            0
+        };
         match answer {
-            Answer::Result { text, failed } => result = Results { text: self.new_text(&text), failed, marks },
+            Answer::Result { text, failed } => {
+                result = Results {
+                    text: self.new_text(&text),
+                    failed,
+                    marks,
+                }
+            }
             Answer::Failure(message) => return self.raise(id, FaultKind::Driver, place, message),
             _ => {}
         }
@@ -56,17 +114,31 @@ impl Step<'_, '_> {
             return Ok(());
         }
         if self.plan[tool].effect {
-            self.set_effect(id, tool, Some(if timed_out { Retry::Timeout } else { Retry::Failure }));
+            self.set_effect(
+                id,
+                tool,
+                Some(if timed_out {
+                    Retry::Timeout
+                } else {
+                    Retry::Failure
+                }),
+            );
         }
         self.fail_call(id, slot, result.text, |step| {
-            let message = format!("{}'s call of {} failed: {}", step.name(id), step.plan[tool].name, step.store.text(result.text));
+            let message = format!(
+                "{}'s call of {} failed: {}",
+                step.name(id),
+                step.plan[tool].name,
+                step.store.text(result.text)
+            );
             step.raise(id, FaultKind::Tool(tool), place, message)
         })
     }
 
     fn note_effect(&mut self, id: TurnId, tool: ToolId, place: Place) {
         let turn = self.turn(id);
-        let was_vetted = self.plan[turn.agent].approval.is_some() && self.store[turn.opening].marks & UNTRUSTED != 0;
+        let was_vetted = self.plan[turn.agent].approval.is_some()
+            && self.store[turn.opening].marks & UNTRUSTED != 0;
         if turn.reply.marks & UNTRUSTED != 0 && self.plan[tool].approval.is_none() && !was_vetted {
             self.hazard(id, place, HazardKind::Poisoning { tool });
         }
@@ -76,7 +148,12 @@ impl Step<'_, '_> {
     }
 
     /// Records an effect, with the reason to run it again. Gives the reason that it had before.
-    pub(super) fn set_effect(&mut self, id: TurnId, tool: ToolId, retry: Option<Retry>) -> Option<Retry> {
+    pub(super) fn set_effect(
+        &mut self,
+        id: TurnId,
+        tool: ToolId,
+        retry: Option<Retry>,
+    ) -> Option<Retry> {
         let effects = &mut self.turn_mut(id).rare_mut().effects;
         match effects.iter_mut().find(|(known, _)| *known == tool) {
             Some((_, before)) => std::mem::replace(before, retry),
@@ -97,7 +174,12 @@ impl Step<'_, '_> {
 
     pub(super) fn release_locks(&mut self, id: TurnId) {
         let mut released = false;
-        for holder in self.control.locks.iter_mut().filter(|holder| **holder == Some(id)) {
+        for holder in self
+            .control
+            .locks
+            .iter_mut()
+            .filter(|holder| **holder == Some(id))
+        {
             (*holder, released) = (None, true);
         }
         if released {

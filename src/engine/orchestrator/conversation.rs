@@ -11,7 +11,12 @@ impl Step<'_, '_> {
         let root = &mut self.control.turns[TurnId::ROOT];
         (root.serial, root.rules) = (self.ledger.next_serial(), self.plan.teams[0].rules);
         if let Some((place, cause)) = &self.plan.refusal {
-            return self.raise(TurnId::ROOT, FaultKind::Rule(RuleName::GraphNeeds), *place, cause.clone());
+            return self.raise(
+                TurnId::ROOT,
+                FaultKind::Rule(RuleName::GraphNeeds),
+                *place,
+                cause.clone(),
+            );
         }
         self.open_request();
         Ok(())
@@ -20,12 +25,30 @@ impl Step<'_, '_> {
     fn open_request(&mut self) {
         let request = &self.plan.requests[self.control.request as usize];
         let (text, marks) = (request.text, if request.untrusted { UNTRUSTED } else { 0 });
-        let message = Message { kind: MessageKind::Request, text, tokens: text.tokens, marks, ..Message::default() };
+        let message = Message {
+            kind: MessageKind::Request,
+            text,
+            tokens: text.tokens,
+            marks,
+            ..Message::default()
+        };
         let message = self.add_message(TurnId::ROOT, message);
-        let alone = if self.plan.teams[0].carries { self.store.push(History::default(), message.into(), 0) } else { History::default() };
+        let alone = if self.plan.teams[0].carries {
+            self.store.push(History::default(), message.into(), 0)
+        } else {
+            History::default()
+        };
         let root = self.turn_mut(TurnId::ROOT);
-        (root.request, root.task, root.carried) = (message, text, Carried { previous: alone, path: alone });
-        (root.tally, root.scope_tally, root.flags) = (Tally::default(), Tally::default(), Default::default());
+        (root.request, root.task, root.carried) = (
+            message,
+            text,
+            Carried {
+                previous: alone,
+                path: alone,
+            },
+        );
+        (root.tally, root.scope_tally, root.flags) =
+            (Tally::default(), Tally::default(), Default::default());
         self.control.turns_taken = 0;
         self.schedule(Job::Begin, TurnId::ROOT);
     }
@@ -38,8 +61,16 @@ impl Step<'_, '_> {
         self.control.request += 1;
         let rules = self.plan.rules(self.plan.teams[0].rules, Role::Member);
         if rules.next_request == NextRequest::Refuse {
-            let message = format!("request {} comes after the conversation has closed", self.control.request + 1);
-            return self.raise(TurnId::ROOT, FaultKind::Rule(RuleName::NextRequest), Default::default(), message);
+            let message = format!(
+                "request {} comes after the conversation has closed",
+                self.control.request + 1
+            );
+            return self.raise(
+                TurnId::ROOT,
+                FaultKind::Rule(RuleName::NextRequest),
+                Default::default(),
+                message,
+            );
         }
         if !rules.keeps {
             self.shaped_by(TurnId::ROOT, RuleName::Keeps);

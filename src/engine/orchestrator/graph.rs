@@ -18,12 +18,31 @@ impl Step<'_, '_> {
             return Ok(());
         }
         let source = turn.agent;
-        for edge in self.plan[source].edges.iter().map(|&edge| &graph.edges[edge as usize]) {
-            let mut arrival = self.due_after(ended, source, if graph.stated { Why::Edge } else { Why::Order }, None);
-            arrival.overtaken_by = self.turn(ended).rare.as_ref().map_or(Vec::new(), |rare| rare.overtaken_by.clone());
+        for edge in self.plan[source]
+            .edges
+            .iter()
+            .map(|&edge| &graph.edges[edge as usize])
+        {
+            let mut arrival = self.due_after(
+                ended,
+                source,
+                if graph.stated { Why::Edge } else { Why::Order },
+                None,
+            );
+            arrival.overtaken_by = self
+                .turn(ended)
+                .rare
+                .as_ref()
+                .map_or(Vec::new(), |rare| rare.overtaken_by.clone());
             if let Some(gate) = edge.gate {
-                let slot = edge.from.iter().position(|&from| from == source).unwrap_or(0);
-                let Some(joined) = self.reach_gate(id, gate, slot as u32, arrival) else { continue };
+                let slot = edge
+                    .from
+                    .iter()
+                    .position(|&from| from == source)
+                    .unwrap_or(0);
+                let Some(joined) = self.reach_gate(id, gate, slot as u32, arrival) else {
+                    continue;
+                };
                 arrival = joined;
             }
             if self.holds(&edge.when, self.after(ended))? {
@@ -39,7 +58,12 @@ impl Step<'_, '_> {
             None => &edge.to[..],
         };
         for inlet in targets.iter().flatten() {
-            let mut due = Due { agent: inlet.agent, role: inlet.role, fan_in: inlet.shared.then_some(inlet.fan_in), ..arrival.clone() };
+            let mut due = Due {
+                agent: inlet.agent,
+                role: inlet.role,
+                fan_in: inlet.shared.then_some(inlet.fan_in),
+                ..arrival.clone()
+            };
             if let Some((action, _)) = self.handoffs(ended).find(|&(_, to)| to == inlet.agent) {
                 (due.origin.action, due.payload) = (Some(action), self.store[action].input);
             }
@@ -58,7 +82,11 @@ impl Step<'_, '_> {
         let is_deferred = inlet.fan_in == FanIn::Deferred;
         let combines = is_deferred || (inlet.shared && inlet.fan_in == FanIn::Wave);
         let team = self.team_mut(id);
-        let mut waiting = std::mem::take(if is_deferred { &mut team.deferred } else { &mut team.due });
+        let mut waiting = std::mem::take(if is_deferred {
+            &mut team.deferred
+        } else {
+            &mut team.due
+        });
         let is_twin = |other: &&mut Due| other.agent == due.agent && other.fan_in == due.fan_in;
         match combines.then(|| waiting.iter_mut().find(is_twin)).flatten() {
             Some(twin) => {
@@ -68,7 +96,11 @@ impl Step<'_, '_> {
             None => waiting.push_back(due),
         }
         let team = self.team_mut(id);
-        *(if is_deferred { &mut team.deferred } else { &mut team.due }) = waiting;
+        *(if is_deferred {
+            &mut team.deferred
+        } else {
+            &mut team.due
+        }) = waiting;
     }
 
     pub(super) fn release_deferred(&mut self, id: TurnId) {
@@ -80,7 +112,10 @@ impl Step<'_, '_> {
 
     /// The arrivals together, once the gate has heard from every source.
     fn reach_gate(&mut self, id: TurnId, gate: u32, slot: u32, arrival: Due) -> Option<Due> {
-        let (sources, serial) = (self.declared(id).graph.gates[gate as usize].sources.len(), self.ledger.next_serial());
+        let (sources, serial) = (
+            self.declared(id).graph.gates[gate as usize].sources.len(),
+            self.ledger.next_serial(),
+        );
         let gates = &mut self.team_mut(id).gates;
         let heard = gates.entry(gate).or_default();
         heard.insert(slot, (serial, arrival));
@@ -92,10 +127,15 @@ impl Step<'_, '_> {
         let origin = arrivals[last].1.origin;
         match self.team_rules(id).merge {
             MergeOrder::Declared => {}
-            MergeOrder::Name => arrivals.sort_by_key(|(_, arrival)| &self.plan[arrival.origin.from].name),
+            MergeOrder::Name => {
+                arrivals.sort_by_key(|(_, arrival)| &self.plan[arrival.origin.from].name)
+            }
             MergeOrder::Finish | MergeOrder::Latest => arrivals.sort_by_key(|&(serial, _)| serial),
         }
-        let mut joined = self.combine(id, arrivals.into_iter().map(|(_, arrival)| arrival).collect());
+        let mut joined = self.combine(
+            id,
+            arrivals.into_iter().map(|(_, arrival)| arrival).collect(),
+        );
         joined.origin.from = origin.from;
         Some(joined)
     }
@@ -104,7 +144,11 @@ impl Step<'_, '_> {
     fn combine(&mut self, id: TurnId, mut arrivals: Vec<Due>) -> Due {
         let mut joined = arrivals.pop().unwrap_or_default();
         joined.origin.why = Why::Join;
-        joined.overtaken_by.retain(|agent| arrivals.iter().all(|other| other.overtaken_by.contains(agent)));
+        joined.overtaken_by.retain(|agent| {
+            arrivals
+                .iter()
+                .all(|other| other.overtaken_by.contains(agent))
+        });
         if !self.declared(id).carries {
             return joined;
         }
@@ -113,10 +157,20 @@ impl Step<'_, '_> {
             return joined;
         }
         let mut all = Carried::default();
-        for Carried { previous, path } in arrivals.iter().chain([&joined]).map(|arrival| arrival.carried) {
-            all = Carried { previous: self.store.concatenate(all.previous, previous), path: self.store.concatenate(all.path, path) };
+        for Carried { previous, path } in arrivals
+            .iter()
+            .chain([&joined])
+            .map(|arrival| arrival.carried)
+        {
+            all = Carried {
+                previous: self.store.concatenate(all.previous, previous),
+                path: self.store.concatenate(all.path, path),
+            };
         }
-        joined.carried = Carried { path: self.store.without_repeats(all.path), ..all };
+        joined.carried = Carried {
+            path: self.store.without_repeats(all.path),
+            ..all
+        };
         joined
     }
 
@@ -132,10 +186,21 @@ impl Step<'_, '_> {
             }
             due.overtaken_by.remove(position);
             let (from, edges) = (due.origin.from, &self.declared(id).graph.edges);
-            let leads_here = |edge: &&Edge| edge.to.iter().flatten().any(|inlet| inlet.agent == agent);
-            let edge = self.plan[from].edges.iter().map(|&edge| &edges[edge as usize]).find(leads_here);
+            let leads_here =
+                |edge: &&Edge| edge.to.iter().flatten().any(|inlet| inlet.agent == agent);
+            let edge = self.plan[from]
+                .edges
+                .iter()
+                .map(|&edge| &edges[edge as usize])
+                .find(leads_here);
             let place = edge.map_or(self.plan[agent].place, |edge| edge.place);
-            self.note(|_| Fact::Hazard(Hazard { agent, place, kind: HazardKind::RepeatedJoin { from } }));
+            self.note(|_| {
+                Fact::Hazard(Hazard {
+                    agent,
+                    place,
+                    kind: HazardKind::RepeatedJoin { from },
+                })
+            });
         }
         let mark = |overtaken_by: &mut Vec<_>| {
             if let Err(position) = overtaken_by.binary_search(&agent) {
@@ -146,8 +211,15 @@ impl Step<'_, '_> {
             mark(&mut self.turn_mut(other).rare_mut().overtaken_by);
         }
         let team = self.team_mut(id);
-        let at_gates = team.gates.values_mut().flat_map(|heard| heard.values_mut().map(|(_, arrival)| arrival));
-        team.due.iter_mut().chain(&mut team.deferred).chain(at_gates).for_each(|other| mark(&mut other.overtaken_by));
+        let at_gates = team
+            .gates
+            .values_mut()
+            .flat_map(|heard| heard.values_mut().map(|(_, arrival)| arrival));
+        team.due
+            .iter_mut()
+            .chain(&mut team.deferred)
+            .chain(at_gates)
+            .for_each(|other| mark(&mut other.overtaken_by));
         true
     }
 
@@ -159,10 +231,28 @@ impl Step<'_, '_> {
         let team_id = team.id;
         for (gate, heard) in std::mem::take(&mut team.gates) {
             let declared = &self.plan[team_id].graph.gates[gate as usize];
-            let missing = (0..).zip(&declared.sources).filter(|(slot, _)| !heard.contains_key(slot)).map(|(_, &source)| source).collect();
-            let agent = declared.targets.first().copied().unwrap_or(declared.sources[0]);
-            let kind = HazardKind::StarvedJoin { team: team_id, gate, missing };
-            self.note(|_| Fact::Hazard(Hazard { agent, place: declared.place, kind }));
+            let missing = (0..)
+                .zip(&declared.sources)
+                .filter(|(slot, _)| !heard.contains_key(slot))
+                .map(|(_, &source)| source)
+                .collect();
+            let agent = declared
+                .targets
+                .first()
+                .copied()
+                .unwrap_or(declared.sources[0]);
+            let kind = HazardKind::StarvedJoin {
+                team: team_id,
+                gate,
+                missing,
+            };
+            self.note(|_| {
+                Fact::Hazard(Hazard {
+                    agent,
+                    place: declared.place,
+                    kind,
+                })
+            });
         }
     }
 }

@@ -16,9 +16,14 @@ impl Step<'_, '_> {
         if !self.declared(id).needs[self.control.request as usize].is_empty() {
             return self.team_mut(id).needs.pop_front();
         }
-        let Some(ended) = after else { return Some(self.starters(id)[0]) };
+        let Some(ended) = after else {
+            return Some(self.starters(id)[0]);
+        };
         let turn = self.turn(ended);
-        match self.first_handoff(ended).filter(|&(_, to)| to != self.declared(id).lead) {
+        match self
+            .first_handoff(ended)
+            .filter(|&(_, to)| to != self.declared(id).lead)
+        {
             _ if turn.done => None,
             Some((_, to)) => Some(to).filter(|&to| self.plan[to].member_of == self.team(id).id),
             None => self.plan[turn.speaker()].successor,
@@ -40,17 +45,26 @@ impl Step<'_, '_> {
             Some(ended) => self.due_after(ended, lead, Why::Lead, None),
             None => self.first_due(id, lead, Why::Lead),
         };
-        Due { role: Role::Lead, cue, ..due }
+        Due {
+            role: Role::Lead,
+            cue,
+            ..due
+        }
     }
 
     pub(super) fn open_with_lead(&mut self, id: TurnId) {
         let (team, task) = (self.declared(id), self.turn(id).task);
         let needs = &team.needs[self.control.request as usize];
-        let delegates = self.moves_under(team.orchestrator, team.lead, Role::Lead, &Cue::Policy) == Moves::AsCalls;
+        let delegates = self.moves_under(team.orchestrator, team.lead, Role::Lead, &Cue::Policy)
+            == Moves::AsCalls;
         let cue = match team.orchestrator {
             _ if !self.lead_is_ideal(id) => Cue::Policy,
-            Orchestrator::Router => Cue::Pick(if needs.is_empty() { &team.order } else { needs }.clone()),
-            Orchestrator::Subagents if !needs.is_empty() => Cue::Delegate(self.team_mut(id).needs.drain(..).collect(), task),
+            Orchestrator::Router => {
+                Cue::Pick(if needs.is_empty() { &team.order } else { needs }.clone())
+            }
+            Orchestrator::Subagents if !needs.is_empty() => {
+                Cue::Delegate(self.team_mut(id).needs.drain(..).collect(), task)
+            }
             _ if delegates => Cue::Delegate(self.ideal_next(id, None).into_iter().collect(), task),
             Orchestrator::Handoff => Cue::Pick(vec![needs[0]]),
             _ => Cue::Pick(self.ideal_next(id, None).into_iter().collect()),
@@ -74,9 +88,18 @@ impl Step<'_, '_> {
         } else if let Some(next) = self.ideal_next(id, Some(called)) {
             let turn = self.turn(called);
             let has_needs = !self.declared(id).needs[self.control.request as usize].is_empty();
-            let payload = self.first_handoff(called).map(|(action, _)| self.store[action].input).filter(|payload| !payload.is_empty());
-            let answer = turn.answer.or_else(|| self.last_in(turn.history)).map(|said| said.text);
-            let input = payload.or(answer).filter(|_| !has_needs).unwrap_or(self.turn(id).task);
+            let payload = self
+                .first_handoff(called)
+                .map(|(action, _)| self.store[action].input)
+                .filter(|payload| !payload.is_empty());
+            let answer = turn
+                .answer
+                .or_else(|| self.last_in(turn.history))
+                .map(|said| said.text);
+            let input = payload
+                .or(answer)
+                .filter(|_| !has_needs)
+                .unwrap_or(self.turn(id).task);
             self.turn_mut(lead).cue = Cue::Delegate(vec![next], input);
         }
         Ok(())
@@ -86,15 +109,23 @@ impl Step<'_, '_> {
         if self.turn(ended).role == Role::Lead {
             return self.obey_pick(id, ended);
         }
-        let (team, rules, speaker) = (self.declared(id), self.team_rules(id), self.turn(ended).agent);
+        let (team, rules, speaker) = (
+            self.declared(id),
+            self.team_rules(id),
+            self.turn(ended).agent,
+        );
         self.team_mut(id).last_speaker = Some(speaker);
         let cue = match self.ideal_next(id, Some(ended)) {
             _ if !self.lead_is_ideal(id) && self.turn(ended).done => Cue::Answer,
             ideal => self.pick_cue(id, ideal),
         };
         let due = match (&cue, &team.order[..]) {
-            (Cue::Finish | Cue::Answer, _) if rules.lead_calls.close == 0 => return self.team_shaped_by(id, RuleName::LeadCalls),
-            (Cue::Policy | Cue::Pick(_), &[a, b]) if !rules.repeat_pick && (speaker == a || speaker == b) => {
+            (Cue::Finish | Cue::Answer, _) if rules.lead_calls.close == 0 => {
+                return self.team_shaped_by(id, RuleName::LeadCalls);
+            }
+            (Cue::Policy | Cue::Pick(_), &[a, b])
+                if !rules.repeat_pick && (speaker == a || speaker == b) =>
+            {
                 self.team_shaped_by(id, RuleName::RepeatPick);
                 self.due_after(ended, if speaker == a { b } else { a }, Why::Lone, None)
             }
@@ -106,7 +137,9 @@ impl Step<'_, '_> {
     fn obey_pick(&mut self, id: TurnId, ended: TurnId) {
         let (team, rules) = (self.declared(id), self.team_rules(id));
         let (turn, last) = (self.turn(ended), self.team(id).last_speaker);
-        if !matches!(turn.cue, Cue::Policy | Cue::Pick(_)) && turn.handoffs.is_empty() || turn.moves == Moves::AsCalls {
+        if !matches!(turn.cue, Cue::Policy | Cue::Pick(_)) && turn.handoffs.is_empty()
+            || turn.moves == Moves::AsCalls
+        {
             return;
         }
         let cue = turn.cue.clone();
@@ -114,7 +147,9 @@ impl Step<'_, '_> {
         let is_repeat = !rules.repeat_pick && pick.is_some_and(|(_, to)| Some(to) == last);
         let due = match pick {
             _ if turn.done => return,
-            Some((action, to)) if !is_repeat || rules.pick_attempts == 0 => self.due_after(ended, to, Why::Pick, Some(action)),
+            Some((action, to)) if !is_repeat || rules.pick_attempts == 0 => {
+                self.due_after(ended, to, Why::Pick, Some(action))
+            }
             _ if rules.pick_attempts == 0 => return,
             _ if self.team(id).bad_picks + 1 < rules.pick_attempts => {
                 self.team_mut(id).bad_picks += 1;
@@ -134,14 +169,26 @@ impl Step<'_, '_> {
         let turn = self.turn(ended);
         match turn.role {
             Role::Lead if turn.origin.why == Why::Lead => {
-                let routes: Vec<_> = self.inward_handoffs(ended).filter(|&(_, to)| !self.plan[to].is_lead).collect();
+                let routes: Vec<_> = self
+                    .inward_handoffs(ended)
+                    .filter(|&(_, to)| !self.plan[to].is_lead)
+                    .collect();
                 for (action, to) in routes {
                     self.team_mut(id).chosen.push(to);
-                    self.make_due(id, Due { role: Role::Branch, ..self.due_after(ended, to, Why::Pick, Some(action)) });
+                    self.make_due(
+                        id,
+                        Due {
+                            role: Role::Branch,
+                            ..self.due_after(ended, to, Why::Pick, Some(action))
+                        },
+                    );
                 }
             }
             Role::Branch => {
-                let answer = turn.answer.or_else(|| self.last_in(turn.history)).unwrap_or_default();
+                let answer = turn
+                    .answer
+                    .or_else(|| self.last_in(turn.history))
+                    .unwrap_or_default();
                 let team = self.team_mut(id);
                 team.answers.push(answer);
                 if team.answers.len() == team.chosen.len() {
@@ -153,18 +200,34 @@ impl Step<'_, '_> {
     }
 
     fn merge_answers(&mut self, id: TurnId, last: TurnId) {
-        let (team, answers) = (self.declared(id), std::mem::take(&mut self.team_mut(id).answers));
+        let (team, answers) = (
+            self.declared(id),
+            std::mem::take(&mut self.team_mut(id).answers),
+        );
         let merger = match team.merger {
             Merger::Always(agent) => agent,
-            Merger::Lead if answers.len() > 1 && self.team_rules(id).lead_calls.close > 0 => team.lead,
+            Merger::Lead if answers.len() > 1 && self.team_rules(id).lead_calls.close > 0 => {
+                team.lead
+            }
             _ => return,
         };
         let mut due = self.due_after(last, merger, Why::Merge, None);
         if merger == team.lead {
             let texts: Vec<Text> = answers.iter().map(|answer| answer.text).collect();
             let marks = answers.iter().fold(0, |marks, answer| marks | answer.marks);
-            due.results = Results { text: self.joined(&texts), failed: false, marks };
-            (due.role, due.cue) = (Role::Lead, if self.lead_is_ideal(id) { Cue::Relay } else { Cue::Answer });
+            due.results = Results {
+                text: self.joined(&texts),
+                failed: false,
+                marks,
+            };
+            (due.role, due.cue) = (
+                Role::Lead,
+                if self.lead_is_ideal(id) {
+                    Cue::Relay
+                } else {
+                    Cue::Answer
+                },
+            );
         }
         self.make_due(id, due);
     }

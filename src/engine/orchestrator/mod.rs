@@ -31,7 +31,11 @@ impl<'p> Step<'_, 'p> {
     }
 
     fn team_shaped_by(&mut self, id: TurnId, rule: RuleName) {
-        self.note(|step| super::Fact::Shaped { rule, rules: step.declared(id).rules, role: Role::Member });
+        self.note(|step| super::Fact::Shaped {
+            rule,
+            rules: step.declared(id).rules,
+            role: Role::Member,
+        });
     }
 
     pub(super) fn open_team(&mut self, id: TurnId) -> Flow {
@@ -40,13 +44,25 @@ impl<'p> Step<'_, 'p> {
         if id != TurnId::ROOT {
             self.announce(id)?;
             let turn = self.turn_mut(id);
-            turn.carried = Carried { previous: turn.history, path: turn.history };
+            turn.carried = Carried {
+                previous: turn.history,
+                path: turn.history,
+            };
         }
         let turns_before = self.control.turns_taken;
         let state = self.turn_mut(id).team.get_or_insert_default();
         let mut due = std::mem::take(&mut state.due);
         due.clear();
-        **state = TeamState { id: team_id, turns_before, due, needs: plan[team_id].needs[request as usize].iter().copied().collect(), ..TeamState::default() };
+        **state = TeamState {
+            id: team_id,
+            turns_before,
+            due,
+            needs: plan[team_id].needs[request as usize]
+                .iter()
+                .copied()
+                .collect(),
+            ..TeamState::default()
+        };
         let kept = self.agent_kept_from_last_request(id);
         self.control.teams[team_id.index()].opened_for = Some(request);
         match plan[team_id].orchestrator {
@@ -54,7 +70,9 @@ impl<'p> Step<'_, 'p> {
             Orchestrator::Handoff => self.open_handoffs(id, kept),
             Orchestrator::RoundRobin => self.start_with(id, kept),
             Orchestrator::Queue => self.open_queue(id),
-            Orchestrator::Selector | Orchestrator::Subagents | Orchestrator::Router => self.open_with_lead(id),
+            Orchestrator::Selector | Orchestrator::Subagents | Orchestrator::Router => {
+                self.open_with_lead(id)
+            }
             Orchestrator::Skills => self.open_skills(id),
         }
         self.advance(id)
@@ -63,19 +81,29 @@ impl<'p> Step<'_, 'p> {
     /// The agents that take the request, unless a lead or the last request decides.
     fn starters(&self, id: TurnId) -> &'p [AgentId] {
         let stated = &self.plan.requests[self.control.request as usize].start;
-        if id == TurnId::ROOT && !stated.is_empty() { stated } else { &self.declared(id).start }
+        if id == TurnId::ROOT && !stated.is_empty() {
+            stated
+        } else {
+            &self.declared(id).start
+        }
     }
 
     fn agent_kept_from_last_request(&mut self, id: TurnId) -> Option<AgentId> {
         let (team, request) = (self.declared(id), self.control.request);
         let memory = self.control.teams[self.team(id).id.index()];
-        let is_stated = id == TurnId::ROOT && !self.plan.requests[request as usize].start.is_empty();
-        let active = memory.active.filter(|_| memory.opened_for != Some(request) && !is_stated)?;
+        let is_stated =
+            id == TurnId::ROOT && !self.plan.requests[request as usize].start.is_empty();
+        let active = memory
+            .active
+            .filter(|_| memory.opened_for != Some(request) && !is_stated)?;
         match self.team_rules(id).next_request {
             NextRequest::Last => Some(active),
             NextRequest::Next => Some(self.next_in_rotation(team, active)),
             NextRequest::Start | NextRequest::Refuse => {
-                if matches!(team.orchestrator, Orchestrator::Handoff | Orchestrator::RoundRobin) {
+                if matches!(
+                    team.orchestrator,
+                    Orchestrator::Handoff | Orchestrator::RoundRobin
+                ) {
                     self.team_shaped_by(id, RuleName::NextRequest);
                 }
                 None
@@ -86,16 +114,40 @@ impl<'p> Step<'_, 'p> {
     /// A turn that opens the team's work on the request.
     fn first_due(&self, id: TurnId, agent: AgentId, why: Why) -> Due {
         let turn = self.turn(id);
-        let origin = Origin { from: turn.agent, why, action: None };
-        let payload = if turn.task == self.store[turn.request].text { Text::EMPTY } else { turn.task };
-        Due { agent, origin, payload, carried: turn.carried, ..Due::default() }
+        let origin = Origin {
+            from: turn.agent,
+            why,
+            action: None,
+        };
+        let payload = if turn.task == self.store[turn.request].text {
+            Text::EMPTY
+        } else {
+            turn.task
+        };
+        Due {
+            agent,
+            origin,
+            payload,
+            carried: turn.carried,
+            ..Due::default()
+        }
     }
 
     /// A turn that follows an ended one, with the payload of the handoff that leads to it.
     fn due_after(&self, ended: TurnId, agent: AgentId, why: Why, action: Option<ActionId>) -> Due {
         let turn = self.turn(ended);
         let payload = action.map_or(Text::EMPTY, |action| self.store[action].input);
-        Due { agent, origin: Origin { from: turn.agent, why, action }, payload, carried: turn.carried, ..Due::default() }
+        Due {
+            agent,
+            origin: Origin {
+                from: turn.agent,
+                why,
+                action,
+            },
+            payload,
+            carried: turn.carried,
+            ..Due::default()
+        }
     }
 
     fn make_due(&mut self, id: TurnId, due: Due) {
@@ -126,7 +178,9 @@ impl<'p> Step<'_, 'p> {
             if team.closing || (one_at_a_time && !opens_wave) {
                 break;
             }
-            let Some(mut due) = team.due.pop_front() else { break };
+            let Some(mut due) = team.due.pop_front() else {
+                break;
+            };
             if due.fan_in.is_some() && !self.admit_arrival(id, &mut due) {
                 continue;
             }
@@ -144,17 +198,39 @@ impl<'p> Step<'_, 'p> {
 
     fn start_member(&mut self, team: TurnId, due: Due) -> Flow {
         let outer = self.turn(team);
-        let (opens_team, has_payload) = (outer.tally.waves == 1 && outer.children == 0 || due.origin.why == Why::Start, !due.payload.is_empty());
-        let mut sources = Sources { log: outer.history, carried: due.carried, request: Some(outer.request), opens_team };
-        let sender_marks = self.plan[due.origin.from].marks | (self.store[outer.history].marks & crate::scenario::plan::UNTRUSTED);
-        let moves = self.moves_under(self.declared(team).orchestrator, due.agent, due.role, &due.cue);
-        let spare_calls = if due.role == Role::Lead && opens_team { self.team_rules(team).lead_calls.open } else { 0 };
+        let (opens_team, has_payload) = (
+            outer.tally.waves == 1 && outer.children == 0 || due.origin.why == Why::Start,
+            !due.payload.is_empty(),
+        );
+        let mut sources = Sources {
+            log: outer.history,
+            carried: due.carried,
+            request: Some(outer.request),
+            opens_team,
+        };
+        let sender_marks = self.plan[due.origin.from].marks
+            | (self.store[outer.history].marks & crate::scenario::plan::UNTRUSTED);
+        let moves = self.moves_under(
+            self.declared(team).orchestrator,
+            due.agent,
+            due.role,
+            &due.cue,
+        );
+        let spare_calls = if due.role == Role::Lead && opens_team {
+            self.team_rules(team).lead_calls.open
+        } else {
+            0
+        };
         self.team_mut(team).running += 1;
         let id = self.open_turn(team, due, None, moves);
         self.turn_mut(id).spare_calls = spare_calls;
         let task_is_message = has_payload && self.sees_only_task(id);
         sources.request = sources.request.filter(|_| !task_is_message);
-        self.brief(id, &sources, task_is_message.then_some(sender_marks & !ORPHAN_CALL));
+        self.brief(
+            id,
+            &sources,
+            task_is_message.then_some(sender_marks & !ORPHAN_CALL),
+        );
         self.check_size()
     }
 
@@ -164,7 +240,8 @@ impl<'p> Step<'_, 'p> {
             self.control.agents[due.agent.index()].busy = false;
         }
         // A team in which only the lead has spoken must still bring an enclosing loop nearer its limit.
-        self.control.turns_taken += u64::from(self.control.turns_taken == self.team(id).turns_before);
+        self.control.turns_taken +=
+            u64::from(self.control.turns_taken == self.team(id).turns_before);
         self.schedule(Job::End, id);
     }
 
@@ -227,7 +304,9 @@ impl<'p> Step<'_, 'p> {
         }
         if done && id != TurnId::ROOT && self.team_rules(id).done_exits == DoneExits::All {
             self.turn_mut(id).done = true;
-            if self.plan[self.plan[self.turn(id).agent].member_of].orchestrator == Orchestrator::RoundRobin {
+            if self.plan[self.plan[self.turn(id).agent].member_of].orchestrator
+                == Orchestrator::RoundRobin
+            {
                 self.team_shaped_by(id, RuleName::DoneExits);
             }
         }
@@ -253,16 +332,24 @@ impl<'p> Step<'_, 'p> {
         if self.plan[agent].is_lead {
             return;
         }
-        if self.plan.rules(self.plan[agent].rules, Role::Member).stays_active {
+        if self
+            .plan
+            .rules(self.plan[agent].rules, Role::Member)
+            .stays_active
+        {
             let team = self.team(id).id;
             self.control.teams[team.index()].active = Some(agent);
-        } else if self.turn(ended).agent == agent && self.plan.requests.len() > self.control.request as usize + 1 {
+        } else if self.turn(ended).agent == agent
+            && self.plan.requests.len() > self.control.request as usize + 1
+        {
             self.shaped_by(ended, RuleName::StaysActive);
         }
     }
 
     fn test_until(&mut self, id: TurnId, ended: TurnId) -> Flow {
-        if let Some(until) = &self.declared(id).until && self.holds(until, self.after(ended))? {
+        if let Some(until) = &self.declared(id).until
+            && self.holds(until, self.after(ended))?
+        {
             self.team_mut(id).closing = true;
         }
         Ok(())

@@ -10,18 +10,29 @@ use std::collections::BinaryHeap;
 impl Step<'_, '_> {
     pub(super) fn open_queue(&mut self, id: TurnId) {
         for &agent in self.starters(id) {
-            self.post(id, self.address_of(agent), self.first_due(id, agent, Why::Start));
+            self.post(
+                id,
+                self.address_of(agent),
+                self.first_due(id, agent, Why::Start),
+            );
         }
     }
 
     fn address_of(&self, agent: AgentId) -> Address {
-        Address { topic: self.plan[agent].topic, agent: Some(agent) }
+        Address {
+            topic: self.plan[agent].topic,
+            agent: Some(agent),
+        }
     }
 
     fn post(&mut self, id: TurnId, address: Address, task: Due) {
         let serial = self.ledger.next_serial();
         self.ledger.size.entries += 2;
-        self.team_mut(id).tasks.entry(address).or_default().push_back((serial, task));
+        self.team_mut(id)
+            .tasks
+            .entry(address)
+            .or_default()
+            .push_back((serial, task));
     }
 
     pub(super) fn post_handoffs(&mut self, id: TurnId, ended: TurnId) {
@@ -29,32 +40,62 @@ impl Step<'_, '_> {
             self.team_mut(id).closing = true;
             return;
         }
-        let handoffs: Vec<_> = self.inward_handoffs(ended).filter(|&(_, to)| !self.plan[to].is_lead).collect();
+        let handoffs: Vec<_> = self
+            .inward_handoffs(ended)
+            .filter(|&(_, to)| !self.plan[to].is_lead)
+            .collect();
         for (action, to) in handoffs {
-            self.post(id, self.address_of(to), self.due_after(ended, to, Why::Claim, Some(action)));
+            self.post(
+                id,
+                self.address_of(to),
+                self.due_after(ended, to, Why::Claim, Some(action)),
+            );
         }
     }
 
     /// Posts go to the nearest queue around the poster that serves their topic, else to the outermost.
     pub(super) fn pass_posts(&mut self, id: TurnId, ended: TurnId) {
-        let Some(rare) = self.turn_mut(ended).rare.as_mut() else { return };
+        let Some(rare) = self.turn_mut(ended).rare.as_mut() else {
+            return;
+        };
         for topic in std::mem::take(&mut rare.posts) {
             let address = Address { topic, agent: None };
             let (team, plan) = (self.team(id).id, self.plan);
-            let outer = |&team: &TeamId| (team != TeamId(0)).then(|| plan[plan[team].agent].member_of);
-            let mut queues = std::iter::successors(Some(team), outer).filter(|&team| plan[team].orchestrator == Orchestrator::Queue);
-            let taker = queues.clone().find(|&team| self.servers(team, address).next().is_some()).or_else(|| queues.by_ref().last());
+            let outer =
+                |&team: &TeamId| (team != TeamId(0)).then(|| plan[plan[team].agent].member_of);
+            let mut queues = std::iter::successors(Some(team), outer)
+                .filter(|&team| plan[team].orchestrator == Orchestrator::Queue);
+            let taker = queues
+                .clone()
+                .find(|&team| self.servers(team, address).next().is_some())
+                .or_else(|| queues.by_ref().last());
             match taker {
-                Some(taker) if taker == team => self.post(id, address, self.due_after(ended, AgentId::ROOT, Why::Claim, None)),
+                Some(taker) if taker == team => self.post(
+                    id,
+                    address,
+                    self.due_after(ended, AgentId::ROOT, Why::Claim, None),
+                ),
                 Some(_) => self.turn_mut(id).rare_mut().posts.push(topic),
                 None => {}
             }
         }
     }
 
-    pub(in crate::engine) fn servers(&self, team: TeamId, address: Address) -> impl Iterator<Item = AgentId> {
-        let serving = self.plan[address.topic].servers.iter().copied().filter(move |&agent| Some(agent) != address.agent);
-        address.agent.into_iter().chain(serving).filter(move |&agent| self.plan[agent].member_of == team)
+    pub(in crate::engine) fn servers(
+        &self,
+        team: TeamId,
+        address: Address,
+    ) -> impl Iterator<Item = AgentId> {
+        let serving = self.plan[address.topic]
+            .servers
+            .iter()
+            .copied()
+            .filter(move |&agent| Some(agent) != address.agent);
+        address
+            .agent
+            .into_iter()
+            .chain(serving)
+            .filter(move |&agent| self.plan[agent].member_of == team)
     }
 
     /// Gives each task that can be claimed, the oldest first, to the first agent that is free for it.
@@ -63,16 +104,28 @@ impl Step<'_, '_> {
         if team.tasks.is_empty() {
             return;
         }
-        let heads = team.tasks.iter().filter_map(|(&address, tasks)| Some(Reverse((tasks.front()?.0, address))));
+        let heads = team
+            .tasks
+            .iter()
+            .filter_map(|(&address, tasks)| Some(Reverse((tasks.front()?.0, address))));
         let (team_id, mut oldest) = (team.id, heads.collect::<BinaryHeap<_>>());
         while let Some(Reverse((_, address))) = oldest.pop() {
             let values = &self.turn(id).values;
-            let is_free = |&agent: &AgentId| !self.control.agents[agent.index()].busy && self.plan[agent].waits_for.iter().all(|&key| values.is_set(key));
-            let Some(agent) = self.servers(team_id, address).find(is_free) else { continue };
+            let is_free = |&agent: &AgentId| {
+                !self.control.agents[agent.index()].busy
+                    && self.plan[agent]
+                        .waits_for
+                        .iter()
+                        .all(|&key| values.is_set(key))
+            };
+            let Some(agent) = self.servers(team_id, address).find(is_free) else {
+                continue;
+            };
             self.control.agents[agent.index()].busy = true;
             let team = self.team_mut(id);
             let tasks = team.tasks.entry(address).or_default();
-            team.due.extend(tasks.pop_front().map(|(_, task)| Due { agent, ..task }));
+            team.due
+                .extend(tasks.pop_front().map(|(_, task)| Due { agent, ..task }));
             match tasks.front() {
                 Some(&(serial, _)) => oldest.push(Reverse((serial, address))),
                 None => drop(team.tasks.remove(&address)),

@@ -30,12 +30,24 @@ impl Step<'_, '_> {
 
     pub(super) fn open_handoffs(&mut self, id: TurnId, kept: Option<AgentId>) {
         let needs = &self.team(id).needs;
-        let stated = (id == TurnId::ROOT).then(|| self.plan.requests[self.control.request as usize].start.first()).flatten();
+        let stated = (id == TurnId::ROOT)
+            .then(|| {
+                self.plan.requests[self.control.request as usize]
+                    .start
+                    .first()
+            })
+            .flatten();
         match (needs.front().copied(), kept.or(stated.copied())) {
             (None, _) => self.start_with(id, kept),
             (Some(_), Some(active)) if needs.contains(&active) => self.start_with(id, kept),
-            (Some(first), Some(active)) if self.moves_for(active, Role::Member, Moves::One) == Moves::One => {
-                let due = Due { cue: Cue::Pick(vec![first]), admitted: true, ..self.first_due(id, active, Why::Active) };
+            (Some(first), Some(active))
+                if self.moves_for(active, Role::Member, Moves::One) == Moves::One =>
+            {
+                let due = Due {
+                    cue: Cue::Pick(vec![first]),
+                    admitted: true,
+                    ..self.first_due(id, active, Why::Active)
+                };
                 self.make_due(id, due);
             }
             (Some(_), _) => self.open_with_lead(id),
@@ -46,7 +58,9 @@ impl Step<'_, '_> {
         let turn = self.turn(ended);
         let (agent, role, done) = (turn.agent, turn.role, turn.done);
         let may_go_again = !turn.flags.refused && role != Role::Lead;
-        let was_approved = turn.team.is_none() && role != Role::Lead && matches!(turn.cue, Cue::Policy | Cue::Plain);
+        let was_approved = turn.team.is_none()
+            && role != Role::Lead
+            && matches!(turn.cue, Cue::Policy | Cue::Plain);
         let handoff = self.inward_handoffs(ended).next();
         let needs = &mut self.team_mut(id).needs;
         if let Some(position) = needs.iter().position(|&needed| needed == agent) {
@@ -57,16 +71,26 @@ impl Step<'_, '_> {
             (_, None) if done => return,
             (Some((action, to)), _) if self.plan[to].is_lead => {
                 let next = needed.or(self.plan[agent].successor);
-                Due { role: Role::Lead, cue: self.pick_cue(id, next), ..self.due_after(ended, to, Why::Handoff, Some(action)) }
+                Due {
+                    role: Role::Lead,
+                    cue: self.pick_cue(id, next),
+                    ..self.due_after(ended, to, Why::Handoff, Some(action))
+                }
             }
             (Some((action, to)), _) => {
                 self.make_active(id, to, ended);
-                Due { admitted: was_approved, ..self.due_after(ended, to, Why::Handoff, Some(action)) }
+                Due {
+                    admitted: was_approved,
+                    ..self.due_after(ended, to, Why::Handoff, Some(action))
+                }
             }
             (None, Some(next)) => self.due_after(ended, next, Why::Needed, None),
             (None, None) if may_go_again && self.rules(ended).text_reply == TextReply::Again => {
                 self.shaped_by(ended, RuleName::TextReply);
-                Due { admitted: true, ..self.due_after(ended, agent, Why::Again, None) }
+                Due {
+                    admitted: true,
+                    ..self.due_after(ended, agent, Why::Again, None)
+                }
             }
             (None, None) => return,
         };

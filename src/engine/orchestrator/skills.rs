@@ -8,7 +8,10 @@ use crate::scenario::plan::{AgentId, Target, Text};
 impl Step<'_, '_> {
     pub(super) fn open_skills(&mut self, id: TurnId) {
         if self.turn(id).slot.is_some() {
-            self.declared(id).order.iter().for_each(|agent| self.control.agents[agent.index()].loaded = false);
+            self.declared(id)
+                .order
+                .iter()
+                .for_each(|agent| self.control.agents[agent.index()].loaded = false);
         }
         if !self.lead_is_ideal(id) {
             return self.make_due(id, self.lead_due(id, None, Cue::Policy));
@@ -22,7 +25,11 @@ impl Step<'_, '_> {
 
     /// Plays the skills, after a call that loads them if any is missing.
     fn take_up(&mut self, id: TurnId, after: Option<TurnId>, chosen: Vec<AgentId>) {
-        let missing: Vec<_> = chosen.iter().copied().filter(|agent| !self.control.agents[agent.index()].loaded).collect();
+        let missing: Vec<_> = chosen
+            .iter()
+            .copied()
+            .filter(|agent| !self.control.agents[agent.index()].loaded)
+            .collect();
         if missing.is_empty() {
             return self.play_skills(id, after, chosen);
         }
@@ -33,12 +40,20 @@ impl Step<'_, '_> {
     pub(super) fn follow_skills(&mut self, id: TurnId, ended: TurnId) -> Flow {
         let turn = self.turn(ended);
         if turn.role == Role::Lead && !matches!(turn.cue, Cue::Play(_)) {
-            let picked: Vec<_> = self.inward_handoffs(ended).map(|(_, to)| to).filter(|&to| !self.plan[to].is_lead).collect();
+            let picked: Vec<_> = self
+                .inward_handoffs(ended)
+                .map(|(_, to)| to)
+                .filter(|&to| !self.plan[to].is_lead)
+                .collect();
             for &skill in &picked {
                 self.load_skill(id, ended, skill)?;
             }
             let chosen = std::mem::take(&mut self.team_mut(id).chosen);
-            self.play_skills(id, Some(ended), if chosen.is_empty() { picked } else { chosen });
+            self.play_skills(
+                id,
+                Some(ended),
+                if chosen.is_empty() { picked } else { chosen },
+            );
         } else if self.team(id).running == 0 && self.team(id).due.is_empty() {
             let is_led_on = self.lead_is_ideal(id) || self.first_handoff(ended).is_some();
             if let Some(next) = self.ideal_next(id, Some(ended)).filter(|_| is_led_on) {
@@ -54,14 +69,38 @@ impl Step<'_, '_> {
             return Ok(());
         }
         self.marks_read = 0;
-        let from = Viewpoint { agent: skill, is_prompt: true, ..self.within(pick) };
-        let texts = [self.render_sized(&agent.prompt, &agent.prompt_tokens, from)?, self.render(&agent.task, from)?];
+        let from = Viewpoint {
+            agent: skill,
+            is_prompt: true,
+            ..self.within(pick)
+        };
+        let texts = [
+            self.render_sized(&agent.prompt, &agent.prompt_tokens, from)?,
+            self.render(&agent.task, from)?,
+        ];
         let text = self.joined(&texts);
-        let action = self.store.add_action(Action { target: Target::Handoff(skill), input: Text::EMPTY, reason: Text::EMPTY, place: agent.place });
+        let action = self.store.add_action(Action {
+            target: Target::Handoff(skill),
+            input: Text::EMPTY,
+            reason: Text::EMPTY,
+            place: agent.place,
+        });
         let turn = self.turn(pick);
         let (from, turn, marks) = (turn.agent, turn.serial, self.marks_read);
         let actions = Actions::only(action);
-        self.add_message(id, Message { kind: MessageKind::Skill, from, turn, text, actions, tokens: text.tokens, added_chars: 0, marks });
+        self.add_message(
+            id,
+            Message {
+                kind: MessageKind::Skill,
+                from,
+                turn,
+                text,
+                actions,
+                tokens: text.tokens,
+                added_chars: 0,
+                marks,
+            },
+        );
         Ok(())
     }
 
@@ -76,7 +115,10 @@ impl Step<'_, '_> {
             self.make_due(id, self.lead_due(id, after, Cue::Play(parts)));
         }
         for agent in separate {
-            let due = after.map_or_else(|| self.first_due(id, agent, Why::Pick), |ended| self.due_after(ended, agent, Why::Pick, None));
+            let due = after.map_or_else(
+                || self.first_due(id, agent, Why::Pick),
+                |ended| self.due_after(ended, agent, Why::Pick, None),
+            );
             self.make_due(id, due);
         }
     }

@@ -120,7 +120,11 @@ pub struct Size {
 
 impl State {
     pub fn new(plan: &Plan) -> State {
-        let mut state = State { control: Control::default(), ledger: Ledger::default(), ending: None };
+        let mut state = State {
+            control: Control::default(),
+            ledger: Ledger::default(),
+            ending: None,
+        };
         state.reset(plan);
         state
     }
@@ -140,8 +144,16 @@ impl State {
         refill(&mut ledger.by_agent, plan.agents.len());
         control.blocked.clear();
         (control.request, control.turns_taken, control.lifetime) = (0, 0, Tally::default());
-        (control.speakers, control.awaited, control.stopped_by, control.finished) = (Value::UNDEFINED, 0, None, false);
-        *ledger = Ledger { by_agent: std::mem::take(&mut ledger.by_agent), ..Ledger::default() };
+        (
+            control.speakers,
+            control.awaited,
+            control.stopped_by,
+            control.finished,
+        ) = (Value::UNDEFINED, 0, None, false);
+        *ledger = Ledger {
+            by_agent: std::mem::take(&mut ledger.by_agent),
+            ..Ledger::default()
+        };
         self.ending = None;
     }
 
@@ -154,7 +166,9 @@ impl State {
 impl Control {
     /// Whether an answer to this ticket is still wanted.
     pub fn awaits(&self, ticket: Ticket) -> bool {
-        self.turns.get(ticket.turn).is_some_and(|turn| turn.serial == ticket.serial)
+        self.turns
+            .get(ticket.turn)
+            .is_some_and(|turn| turn.serial == ticket.serial)
     }
 }
 

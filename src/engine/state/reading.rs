@@ -3,8 +3,12 @@
 use super::{History, Said, TurnId};
 use crate::engine::{Ending, Fault, FaultKind, Flow, HazardKind, OutcomeKind, Step, finish, throw};
 use crate::mapping::rules::{RuleName, UnsetKey};
-use crate::scenario::jinja::{Chain, Expression, Failure, Fields, Length, MAX_RENDERED_BYTES, Unset, Var, footprint};
-use crate::scenario::plan::{AgentId, Condition, Drawn, Formula, KeyId, Space, Template, Text, View};
+use crate::scenario::jinja::{
+    Chain, Expression, Failure, Fields, Length, MAX_RENDERED_BYTES, Unset, Var, footprint,
+};
+use crate::scenario::plan::{
+    AgentId, Condition, Drawn, Formula, KeyId, Space, Template, Text, View,
+};
 use minijinja::Value;
 
 /// Where an expression is evaluated from.
@@ -25,15 +29,31 @@ pub(in crate::engine) struct Viewpoint {
 impl Step<'_, '_> {
     pub(in crate::engine) fn within(&self, turn: TurnId) -> Viewpoint {
         let agent = self.turn(turn).agent;
-        Viewpoint { turn, agent, afterwards: false, tool_run: None, reply: Text::EMPTY, is_prompt: false, outcome: None }
+        Viewpoint {
+            turn,
+            agent,
+            afterwards: false,
+            tool_run: None,
+            reply: Text::EMPTY,
+            is_prompt: false,
+            outcome: None,
+        }
     }
 
     pub(in crate::engine) fn after(&self, turn: TurnId) -> Viewpoint {
-        Viewpoint { afterwards: true, agent: self.turn(turn).speaker(), ..self.within(turn) }
+        Viewpoint {
+            afterwards: true,
+            agent: self.turn(turn).speaker(),
+            ..self.within(turn)
+        }
     }
 
     /// A condition that cannot be computed for want of a key is false.
-    pub(in crate::engine) fn holds(&mut self, condition: &Condition, from: Viewpoint) -> Flow<bool> {
+    pub(in crate::engine) fn holds(
+        &mut self,
+        condition: &Condition,
+        from: Viewpoint,
+    ) -> Flow<bool> {
         let expression = match condition {
             Condition::Fixed(holds) => return Ok(*holds),
             Condition::Varying(expression) => expression,
@@ -41,15 +61,26 @@ impl Step<'_, '_> {
         let marks = self.marks_read;
         let variables = self.variables(expression, from);
         self.marks_read = marks;
-        match self.plan.jinja.evaluate(expression, &variables, Unset::IsEmpty) {
+        match self
+            .plan
+            .jinja
+            .evaluate(expression, &variables, Unset::IsEmpty)
+        {
             Ok(value) => Ok(value.is_true()),
             Err(_) if self.unset_key(expression, &variables, from).is_some() => Ok(false),
             Err(failure) => self.no_value(expression, from, failure),
         }
     }
 
-    pub(in crate::engine) fn expectation_holds(&mut self, condition: &Condition, outcome: OutcomeKind) -> bool {
-        let from = Viewpoint { outcome: Some(outcome), ..self.after(TurnId::ROOT) };
+    pub(in crate::engine) fn expectation_holds(
+        &mut self,
+        condition: &Condition,
+        outcome: OutcomeKind,
+    ) -> bool {
+        let from = Viewpoint {
+            outcome: Some(outcome),
+            ..self.after(TurnId::ROOT)
+        };
         self.holds(condition, from).unwrap_or(false)
     }
 
@@ -64,10 +95,22 @@ impl Step<'_, '_> {
     }
 
     /// A text whose size may be stated, in which case it is rendered only if something may read it.
-    pub(in crate::engine) fn render_sized(&mut self, template: &Template, size: &Option<Drawn>, from: Viewpoint) -> Flow<Text> {
-        let Some(size) = size else { return self.render(template, from) };
+    pub(in crate::engine) fn render_sized(
+        &mut self,
+        template: &Template,
+        size: &Option<Drawn>,
+        from: Viewpoint,
+    ) -> Flow<Text> {
+        let Some(size) = size else {
+            return self.render(template, from);
+        };
         let tokens = self.draw_tokens(size);
-        let may_fail = |expression: &Expression| expression.reads.iter().any(|read| matches!(read.var, Var::Key(_)));
+        let may_fail = |expression: &Expression| {
+            expression
+                .reads
+                .iter()
+                .any(|read| matches!(read.var, Var::Key(_)))
+        };
         let id = match template {
             Template::Varying(expression) if !self.wants_text() && !may_fail(expression) => 0,
             _ => self.render(template, from)?.id,
@@ -88,8 +131,14 @@ impl Step<'_, '_> {
         if let [only] = texts {
             return *only;
         }
-        let tokens = texts.iter().fold(0, |sum: u32, text| sum.saturating_add(text.tokens));
-        let parts = texts.iter().filter(|_| self.wants_text()).map(|&text| self.store.text(text)).filter(|text| !text.is_empty());
+        let tokens = texts
+            .iter()
+            .fold(0, |sum: u32, text| sum.saturating_add(text.tokens));
+        let parts = texts
+            .iter()
+            .filter(|_| self.wants_text())
+            .map(|&text| self.store.text(text))
+            .filter(|text| !text.is_empty());
         let mut joined = String::new();
         for part in parts {
             joined.extend([if joined.is_empty() { "" } else { "\n" }, part]);
@@ -112,7 +161,11 @@ impl Step<'_, '_> {
                 self.ledger.size.bytes += bytes as u64;
                 value
             }
-            Formula::List(items) => items.iter().map(|item| self.compute(item, from)).collect::<Flow<Vec<_>>>()?.into(),
+            Formula::List(items) => items
+                .iter()
+                .map(|item| self.compute(item, from))
+                .collect::<Flow<Vec<_>>>()?
+                .into(),
             Formula::Map(fields) => {
                 let mut map = Fields::default();
                 for (name, field) in fields {
@@ -140,15 +193,32 @@ impl Step<'_, '_> {
         if framework_raises {
             self.shaped_by(from.turn, RuleName::UnsetKey);
         }
-        lenient.ok().filter(|_| !framework_raises).map(Ok).unwrap_or_else(|| {
-            let message = format!("{} reads {}, which is unset", plan[from.agent].name, plan[key]);
-            let fault = Fault { kind: FaultKind::UnsetKey(key), agent: from.agent, place: expression.place, message };
-            throw(from.turn, Ending::Error(fault))
-        })
+        lenient
+            .ok()
+            .filter(|_| !framework_raises)
+            .map(Ok)
+            .unwrap_or_else(|| {
+                let message = format!(
+                    "{} reads {}, which is unset",
+                    plan[from.agent].name, plan[key]
+                );
+                let fault = Fault {
+                    kind: FaultKind::UnsetKey(key),
+                    agent: from.agent,
+                    place: expression.place,
+                    message,
+                };
+                throw(from.turn, Ending::Error(fault))
+            })
     }
 
     /// Of the unset keys that a failed expression reads, one that it fails for.
-    fn unset_key(&mut self, expression: &Expression, variables: &Value, from: Viewpoint) -> Option<KeyId> {
+    fn unset_key(
+        &mut self,
+        expression: &Expression,
+        variables: &Value,
+        from: Viewpoint,
+    ) -> Option<KeyId> {
         let keys = expression.reads.iter().filter_map(|read| match read.var {
             Var::Key(key) if self.cell(key, from).is_none() => Some(key),
             _ => None,
@@ -156,15 +226,32 @@ impl Step<'_, '_> {
         let unset: Vec<KeyId> = keys.collect();
         let fails_alone = |&&alone: &&KeyId| {
             let filled = |space: Space| {
-                let others = unset.iter().filter(|&&key| key != alone && self.plan[key].space == space);
-                let others = others.fold(Fields::default(), |fields, &key| fields.with(&self.plan[key].name, 1));
-                minijinja::value::merge_maps([variables.get_attr(space.name()).unwrap_or_default(), others.into_value()])
+                let others = unset
+                    .iter()
+                    .filter(|&&key| key != alone && self.plan[key].space == space);
+                let others = others.fold(Fields::default(), |fields, &key| {
+                    fields.with(&self.plan[key].name, 1)
+                });
+                minijinja::value::merge_maps([
+                    variables.get_attr(space.name()).unwrap_or_default(),
+                    others.into_value(),
+                ])
             };
-            let spaces = Fields::default().with("artifacts", filled(Space::Artifacts)).with("context", filled(Space::Context));
+            let spaces = Fields::default()
+                .with("artifacts", filled(Space::Artifacts))
+                .with("context", filled(Space::Context));
             let variables = minijinja::value::merge_maps([variables.clone(), spaces.into_value()]);
-            self.plan.jinja.evaluate(expression, &variables, Unset::Fails).is_err()
+            self.plan
+                .jinja
+                .evaluate(expression, &variables, Unset::Fails)
+                .is_err()
         };
-        unset.iter().filter(|_| unset.len() > 1).find(fails_alone).or(unset.first()).copied()
+        unset
+            .iter()
+            .filter(|_| unset.len() > 1)
+            .find(fails_alone)
+            .or(unset.first())
+            .copied()
     }
 
     fn no_value<T>(&self, expression: &Expression, from: Viewpoint, failure: Failure) -> Flow<T> {
@@ -172,18 +259,32 @@ impl Step<'_, '_> {
             return finish(Ending::TooLarge("4 MB for one text or value"));
         }
         let source = crate::text::shortened(&expression.source, 60);
-        let message = format!("`{source}` at {} has no value: {failure}", self.plan.position(expression.place));
-        finish(Ending::Error(Fault { kind: FaultKind::Expression, agent: from.agent, place: expression.place, message }))
+        let message = format!(
+            "`{source}` at {} has no value: {failure}",
+            self.plan.position(expression.place)
+        );
+        finish(Ending::Error(Fault {
+            kind: FaultKind::Expression,
+            agent: from.agent,
+            place: expression.place,
+            message,
+        }))
     }
 
     /// The turn whose values and messages are read.
     fn holder(&self, from: Viewpoint) -> &super::Turn {
-        self.turn(if from.afterwards { self.turn(from.turn).parent } else { from.turn })
+        self.turn(if from.afterwards {
+            self.turn(from.turn).parent
+        } else {
+            from.turn
+        })
     }
 
     fn cell(&self, key: KeyId, from: Viewpoint) -> Option<&super::Cell> {
         let hidden = match &self.plan[from.agent].view {
-            Some(View::Projection(view)) if !from.afterwards => view.keys.as_ref().is_some_and(|keys| !keys.contains(&key)),
+            Some(View::Projection(view)) if !from.afterwards => {
+                view.keys.as_ref().is_some_and(|keys| !keys.contains(&key))
+            }
             _ => false,
         };
         Some(&self.holder(from).values[key]).filter(|cell| !hidden && !cell.value.is_undefined())
@@ -191,7 +292,11 @@ impl Step<'_, '_> {
 
     pub(in crate::engine) fn last_in(&self, history: History) -> Option<Said> {
         let message = &self.store[self.store[history].last?];
-        Some(Said { from: message.from, text: message.text, marks: message.marks })
+        Some(Said {
+            from: message.from,
+            text: message.text,
+            marks: message.marks,
+        })
     }
 
     fn last(&self, from: Viewpoint) -> Option<Said> {
@@ -206,13 +311,25 @@ impl Step<'_, '_> {
         let fields = |entry: super::Entry| {
             let message = &self.store[entry.message];
             let author = self.store.author(message);
-            Fields::default().with("from", author).with("kind", message.kind.name()).with("text", self.store.text(message.text)).into_value()
+            Fields::default()
+                .with("from", author)
+                .with("kind", message.kind.name())
+                .with("text", self.store.text(message.text))
+                .into_value()
         };
-        self.store.entries(history).into_iter().map(fields).collect::<Vec<_>>().into()
+        self.store
+            .entries(history)
+            .into_iter()
+            .map(fields)
+            .collect::<Vec<_>>()
+            .into()
     }
 
     fn handoff_names(&self, turn: &super::Turn) -> Value {
-        let mut names = turn.handoffs.iter().map(|action| Value::from(self.store.target_name(self.store[action].target)));
+        let mut names = turn
+            .handoffs
+            .iter()
+            .map(|action| Value::from(self.store.target_name(self.store[action].target)));
         match names.len() {
             0 | 1 => names.next().unwrap_or(Value::from(())),
             _ => names.collect::<Vec<_>>().into(),
@@ -222,11 +339,21 @@ impl Step<'_, '_> {
     /// Only what the expression reads.
     fn variables(&mut self, expression: &Expression, from: Viewpoint) -> Value {
         const GROUPS: [&str; 6] = ["last", "result", "artifacts", "context", "turns", "uses"];
-        let (plan, turn, control, store) = (self.plan, self.turn(from.turn), &*self.control, &*self.store);
-        let (agent, log) = (&control.agents[from.agent.index()], self.holder(from).history);
-        let (mut top, mut groups, mut marks) = (Fields::default(), <[Option<Fields>; 6]>::default(), 0);
+        let (plan, turn, control, store) = (
+            self.plan,
+            self.turn(from.turn),
+            &*self.control,
+            &*self.store,
+        );
+        let (agent, log) = (
+            &control.agents[from.agent.index()],
+            self.holder(from).history,
+        );
+        let (mut top, mut groups, mut marks) =
+            (Fields::default(), <[Option<Fields>; 6]>::default(), 0);
         let mut group = |name: &str, field: &str, value: Value| {
-            let fields = groups[GROUPS.iter().position(|group| *group == name).unwrap_or(0)].get_or_insert_default();
+            let fields = groups[GROUPS.iter().position(|group| *group == name).unwrap_or(0)]
+                .get_or_insert_default();
             if !value.is_undefined() {
                 fields.add(field, value);
             }
@@ -236,15 +363,32 @@ impl Step<'_, '_> {
                 Var::Params => top.add("params", plan.jinja.params.clone()),
                 Var::Input => {
                     let request = &plan.requests[control.request as usize];
-                    marks |= if request.untrusted { crate::scenario::plan::UNTRUSTED } else { 0 };
+                    marks |= if request.untrusted {
+                        crate::scenario::plan::UNTRUSTED
+                    } else {
+                        0
+                    };
                     top.add("input", store.text(request.text));
                 }
                 Var::Request => top.add("request", control.request + 1),
-                Var::Task => top.add("task", store.text(from.tool_run.map_or(turn.task, |run| run.1))),
+                Var::Task => top.add(
+                    "task",
+                    store.text(from.tool_run.map_or(turn.task, |run| run.1)),
+                ),
                 Var::Agent => top.add("agent", plan[from.agent].name.as_str()),
                 Var::Visit => top.add("visit", agent.visits),
-                Var::Nth => top.add("nth", from.tool_run.map_or(agent.calls + u32::from(!from.afterwards), |run| run.0)),
-                Var::LastFrom => group("last", "from", self.last(from).map_or("", |last| &plan[last.from].name).into()),
+                Var::Nth => top.add(
+                    "nth",
+                    from.tool_run
+                        .map_or(agent.calls + u32::from(!from.afterwards), |run| run.0),
+                ),
+                Var::LastFrom => group(
+                    "last",
+                    "from",
+                    self.last(from)
+                        .map_or("", |last| &plan[last.from].name)
+                        .into(),
+                ),
                 Var::LastText => {
                     let last = self.last(from).unwrap_or_default();
                     marks |= last.marks;
@@ -254,7 +398,10 @@ impl Step<'_, '_> {
                     marks |= store[log].marks;
                     top.add("messages", self.messages(log));
                 }
-                Var::MessageCount => top.add("messages", Value::from_object(Length(store[log].len as usize))),
+                Var::MessageCount => top.add(
+                    "messages",
+                    Value::from_object(Length(store[log].len as usize)),
+                ),
                 Var::ResultText => {
                     marks |= turn.results.marks;
                     group("result", "text", store.text(turn.results.text).into());
@@ -264,13 +411,25 @@ impl Step<'_, '_> {
                 Var::Key(key) => {
                     let cell = self.cell(key, from);
                     marks |= cell.map_or(0, |cell| cell.marks);
-                    group(plan[key].space.name(), &plan[key].name, cell.map(|cell| cell.value.clone()).unwrap_or_default());
+                    group(
+                        plan[key].space.name(),
+                        &plan[key].name,
+                        cell.map(|cell| cell.value.clone()).unwrap_or_default(),
+                    );
                 }
                 Var::Handoff => top.add("handoff", self.handoff_names(turn)),
                 Var::Done => top.add("done", turn.done),
-                Var::Turns(id) => group("turns", &plan[id].name, control.agents[id.index()].visits.into()),
-                Var::Uses(id) => group("uses", &plan[id].name, control.tool_uses[id.index()].into()),
-                Var::Speakers if control.speakers.is_undefined() => top.add("speakers", Chain::items(&control.speakers)),
+                Var::Turns(id) => group(
+                    "turns",
+                    &plan[id].name,
+                    control.agents[id.index()].visits.into(),
+                ),
+                Var::Uses(id) => {
+                    group("uses", &plan[id].name, control.tool_uses[id.index()].into())
+                }
+                Var::Speakers if control.speakers.is_undefined() => {
+                    top.add("speakers", Chain::items(&control.speakers))
+                }
                 Var::Speakers => top.add("speakers", control.speakers.clone()),
                 Var::ModelCalls => top.add("model_calls", self.ledger.total.calls),
                 Var::Tokens => top.add("tokens", self.ledger.total.tokens()),

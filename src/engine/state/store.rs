@@ -21,7 +21,10 @@ pub struct Actions {
 
 impl Actions {
     pub fn only(action: ActionId) -> Actions {
-        Actions { start: action.0, end: action.0 + 1 }
+        Actions {
+            start: action.0,
+            end: action.0 + 1,
+        }
     }
 
     pub fn iter(self) -> impl DoubleEndedIterator<Item = ActionId> + ExactSizeIterator {
@@ -105,7 +108,10 @@ pub struct Entry {
 
 impl From<MessageId> for Entry {
     fn from(message: MessageId) -> Entry {
-        Entry { message, part: Part::Whole }
+        Entry {
+            message,
+            part: Part::Whole,
+        }
     }
 }
 
@@ -144,15 +150,31 @@ pub struct Watermark([usize; 5]);
 
 impl<'p> Store<'p> {
     pub(in crate::engine) fn new(plan: &'p Plan) -> Self {
-        Store { plan, messages: Vec::new(), actions: Vec::new(), links: vec![Link::default()], text_ends: vec![0], characters: String::new() }
+        Store {
+            plan,
+            messages: Vec::new(),
+            actions: Vec::new(),
+            links: vec![Link::default()],
+            text_ends: vec![0],
+            characters: String::new(),
+        }
     }
 
     pub fn watermark(&self) -> Watermark {
-        Watermark([self.messages.len(), self.actions.len(), self.links.len(), self.text_ends.len(), self.characters.len()])
+        Watermark([
+            self.messages.len(),
+            self.actions.len(),
+            self.links.len(),
+            self.text_ends.len(),
+            self.characters.len(),
+        ])
     }
 
     /// Forgets all that was added since. No state that refers to it may be used again.
-    pub fn truncate(&mut self, Watermark([messages, actions, links, texts, characters]): Watermark) {
+    pub fn truncate(
+        &mut self,
+        Watermark([messages, actions, links, texts, characters]): Watermark,
+    ) {
         self.messages.truncate(messages);
         self.actions.truncate(actions);
         self.links.truncate(links);
@@ -181,7 +203,10 @@ impl<'p> Store<'p> {
         }
         self.characters.push_str(text);
         self.text_ends.push(self.characters.len());
-        Text { id: (self.plan.texts.len() + self.text_ends.len() - 2) as u32, tokens }
+        Text {
+            id: (self.plan.texts.len() + self.text_ends.len() - 2) as u32,
+            tokens,
+        }
     }
 
     pub fn target_name(&self, target: Target) -> &str {
@@ -194,7 +219,11 @@ impl<'p> Store<'p> {
 
     /// Who users are told that a message is from: for a result, the tool or agent that gave it.
     pub fn author(&self, message: &Message) -> &str {
-        match message.actions.first().filter(|_| message.kind.is_tool_traffic()) {
+        match message
+            .actions
+            .first()
+            .filter(|_| message.kind.is_tool_traffic())
+        {
             Some(action) => self.target_name(self[action].target),
             None => &self.plan[message.from].name,
         }
@@ -211,38 +240,58 @@ impl<'p> Store<'p> {
     }
 
     /// `history` followed by `entry`, with `retold` characters around it.
-    pub(in crate::engine) fn push(&mut self, history: History, entry: Entry, retold: u32) -> History {
+    pub(in crate::engine) fn push(
+        &mut self,
+        history: History,
+        entry: Entry,
+        retold: u32,
+    ) -> History {
         let (before, message) = (self[history], &self[entry.message]);
         let (tokens, added, marks) = match entry.part {
             Part::Whole => (message.tokens, message.added_chars, message.marks),
             _ => (message.text.tokens, 0, message.marks & !ORPHAN_CALL),
         };
-        let is_said = entry.part == Part::AsReply || !(message.kind == MessageKind::Pick || message.kind.is_tool_traffic());
+        let is_said = entry.part == Part::AsReply
+            || !(message.kind == MessageKind::Pick || message.kind.is_tool_traffic());
         self.links.push(Link {
             before: history,
             entry,
             len: before.len + 1,
-            last: if is_said { Some(entry.message) } else { before.last },
+            last: if is_said {
+                Some(entry.message)
+            } else {
+                before.last
+            },
             tokens: before.tokens + u64::from(tokens),
             added_chars: before.added_chars + u64::from(added) + u64::from(retold),
             marks: before.marks | marks,
-            print: (before.print.rotate_left(23) ^ (u64::from(entry.message.0) + 1)).wrapping_mul(0x9E37_79B9_7F4A_7C15),
+            print: (before.print.rotate_left(23) ^ (u64::from(entry.message.0) + 1))
+                .wrapping_mul(0x9E37_79B9_7F4A_7C15),
         });
         History(self.links.len() as u32 - 1)
     }
 
-    pub(in crate::engine) fn extend(&mut self, history: History, entries: impl IntoIterator<Item = Entry>) -> History {
-        entries.into_iter().fold(history, |history, entry| self.push(history, entry, 0))
+    pub(in crate::engine) fn extend(
+        &mut self,
+        history: History,
+        entries: impl IntoIterator<Item = Entry>,
+    ) -> History {
+        entries
+            .into_iter()
+            .fold(history, |history, entry| self.push(history, entry, 0))
     }
 
     /// Each link of a history, the last first.
     pub fn backwards(&self, history: History) -> impl Iterator<Item = &Link> {
-        std::iter::successors(Some(&self[history]), |link| Some(&self[link.before])).take_while(|link| link.len > 0)
+        std::iter::successors(Some(&self[history]), |link| Some(&self[link.before]))
+            .take_while(|link| link.len > 0)
     }
 
     /// The entries after the first `skipped`, in order.
     pub fn entries_after(&self, history: History, skipped: u32) -> smallvec::SmallVec<[Entry; 8]> {
-        let links = self.backwards(history).take_while(|link| link.len > skipped);
+        let links = self
+            .backwards(history)
+            .take_while(|link| link.len > skipped);
         let mut entries: smallvec::SmallVec<_> = links.map(|link| link.entry).collect();
         entries.reverse();
         entries
@@ -255,18 +304,30 @@ impl<'p> Store<'p> {
     /// Whether `history` begins with the messages of `start`.
     pub fn begins_with(&self, history: History, start: History) -> bool {
         let start = &self[start];
-        start.len == 0 || self.backwards(history).find(|link| link.len <= start.len).is_some_and(|link| link.print == start.print)
+        start.len == 0
+            || self
+                .backwards(history)
+                .find(|link| link.len <= start.len)
+                .is_some_and(|link| link.print == start.print)
     }
 
     pub(in crate::engine) fn concatenate(&mut self, first: History, second: History) -> History {
-        if first == History::default() { second } else { self.extend(first, self.entries(second)) }
+        if first == History::default() {
+            second
+        } else {
+            self.extend(first, self.entries(second))
+        }
     }
 
     pub(in crate::engine) fn without_repeats(&mut self, history: History) -> History {
         let mut seen = std::collections::HashSet::new();
         let mut entries = self.entries(history);
         entries.retain(|entry| seen.insert(entry.message));
-        if entries.len() == self[history].len as usize { history } else { self.extend(History::default(), entries) }
+        if entries.len() == self[history].len as usize {
+            history
+        } else {
+            self.extend(History::default(), entries)
+        }
     }
 }
 

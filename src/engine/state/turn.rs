@@ -266,7 +266,11 @@ impl Turns {
         self.slots.truncate(1);
         self.free.clear();
         let team = self.slots.pop().and_then(|root| root.team);
-        self.slots.push(Turn { values, team, ..Turn::default() });
+        self.slots.push(Turn {
+            values,
+            team,
+            ..Turn::default()
+        });
     }
 
     pub(in crate::engine) fn insert(&mut self, turn: Turn) -> TurnId {
@@ -291,7 +295,9 @@ impl Turns {
     }
 
     pub fn get(&self, id: TurnId) -> Option<&Turn> {
-        self.slots.get(id.0 as usize).filter(|turn| turn.serial != 0)
+        self.slots
+            .get(id.0 as usize)
+            .filter(|turn| turn.serial != 0)
     }
 
     pub fn count(&self) -> usize {
@@ -304,8 +310,12 @@ impl Turns {
     }
 
     pub fn children(&self, parent: TurnId) -> impl Iterator<Item = TurnId> {
-        let children = self.iter().filter(move |&(id, turn)| turn.parent == parent && id != TurnId::ROOT);
-        children.map(|(id, _)| id).take(self[parent].children as usize)
+        let children = self
+            .iter()
+            .filter(move |&(id, turn)| turn.parent == parent && id != TurnId::ROOT);
+        children
+            .map(|(id, _)| id)
+            .take(self[parent].children as usize)
     }
 }
 

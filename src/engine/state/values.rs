@@ -43,7 +43,10 @@ pub struct Write {
 
 impl Values {
     pub(super) fn initial(plan: &Plan) -> Values {
-        let cell = |key: &crate::scenario::plan::Key| Cell { value: key.initial.clone().unwrap_or_default(), ..Cell::default() };
+        let cell = |key: &crate::scenario::plan::Key| Cell {
+            value: key.initial.clone().unwrap_or_default(),
+            ..Cell::default()
+        };
         Values((!plan.keys.is_empty()).then(|| plan.keys.iter().map(cell).collect()))
     }
 
@@ -70,17 +73,29 @@ impl std::ops::Index<KeyId> for Values {
 
 fn merged(merge: Option<Merge>, old: &Value, new: &Value) -> Result<Value, &'static str> {
     match (merge, old.as_str()) {
-        (Some(Merge::Append), Some(text)) if text.len() > MAX_RENDERED_BYTES => Err("its text is over the size limit"),
+        (Some(Merge::Append), Some(text)) if text.len() > MAX_RENDERED_BYTES => {
+            Err("its text is over the size limit")
+        }
         (Some(Merge::Append), Some(text)) => Ok(format!("{text}{new}").into()),
         (Some(Merge::Append), None) => {
-            let start = if old.is_undefined() { Value::from(Vec::<Value>::new()) } else { old.clone() };
-            Ok(Chain::items(new).into_iter().fold(start, |list, item| Chain::push(&list, item)))
+            let start = if old.is_undefined() {
+                Value::from(Vec::<Value>::new())
+            } else {
+                old.clone()
+            };
+            Ok(Chain::items(new)
+                .into_iter()
+                .fold(start, |list, item| Chain::push(&list, item)))
         }
-        (Some(Merge::Add), _) if !new.is_number() => Err("it adds what is written, and this is not a number"),
+        (Some(Merge::Add), _) if !new.is_number() => {
+            Err("it adds what is written, and this is not a number")
+        }
         (Some(Merge::Add), _) if !old.is_undefined() => {
             let whole = |value: &Value| value.as_i64().filter(|_| value.is_integer());
             let real = |value: &Value| f64::try_from(value.clone()).unwrap_or(f64::NAN);
-            let exact = whole(old).zip(whole(new)).and_then(|(a, b)| a.checked_add(b));
+            let exact = whole(old)
+                .zip(whole(new))
+                .and_then(|(a, b)| a.checked_add(b));
             Ok(exact.map_or_else(|| (real(old) + real(new)).into(), Value::from))
         }
         _ => Ok(new.clone()),
@@ -96,8 +111,19 @@ impl Step<'_, '_> {
         let value = match merged(key.merge, &cell.value, &write.value) {
             Ok(value) => value,
             Err(cause) => {
-                let message = format!("{} cannot write {key}: {cause}", self.plan[write.author].name);
-                return throw(id, Ending::Error(Fault { kind: FaultKind::Expression, agent: write.author, place: write.place, message }));
+                let message = format!(
+                    "{} cannot write {key}: {cause}",
+                    self.plan[write.author].name
+                );
+                return throw(
+                    id,
+                    Ending::Error(Fault {
+                        kind: FaultKind::Expression,
+                        agent: write.author,
+                        place: write.place,
+                        message,
+                    }),
+                );
             }
         };
         let accumulates = matches!(key.merge, Some(Merge::Append | Merge::Add));
@@ -136,19 +162,51 @@ impl Step<'_, '_> {
     /// Another turn has written the key since this write's author read it.
     fn clash(&mut self, ended: TurnId, write: &Write) -> Flow {
         let (into, key) = (self.turn(ended).parent, &self.plan[write.key]);
-        let Cell { value, author: other, place: lost_place, .. } = self.turn(into).values[write.key].clone();
-        let framework_raises = key.merge.is_none() && self.rules(ended).write_clash == WriteClash::Raise;
+        let Cell {
+            value,
+            author: other,
+            place: lost_place,
+            ..
+        } = self.turn(into).values[write.key].clone();
+        let framework_raises =
+            key.merge.is_none() && self.rules(ended).write_clash == WriteClash::Raise;
         if framework_raises || key.merge == Some(Merge::Reject) {
             if framework_raises {
                 self.shaped_by(ended, RuleName::WriteClash);
             }
-            let message = format!("{} and {} both wrote {key} in parallel", self.plan[other].name, self.plan[write.author].name);
-            let kind = FaultKind::WriteConflict { key: write.key, other };
-            return throw(into, Ending::Error(Fault { kind, agent: write.author, place: write.place, message }));
+            let message = format!(
+                "{} and {} both wrote {key} in parallel",
+                self.plan[other].name, self.plan[write.author].name
+            );
+            let kind = FaultKind::WriteConflict {
+                key: write.key,
+                other,
+            };
+            return throw(
+                into,
+                Ending::Error(Fault {
+                    kind,
+                    agent: write.author,
+                    place: write.place,
+                    message,
+                }),
+            );
         }
-        if matches!(key.merge, None | Some(Merge::Replace)) && (write.reads_key || value != write.value) {
-            let kind = HazardKind::LostUpdate { key: write.key, lost: other, lost_place };
-            self.note(|_| Fact::Hazard(Hazard { agent: write.author, place: write.place, kind }));
+        if matches!(key.merge, None | Some(Merge::Replace))
+            && (write.reads_key || value != write.value)
+        {
+            let kind = HazardKind::LostUpdate {
+                key: write.key,
+                lost: other,
+                lost_place,
+            };
+            self.note(|_| {
+                Fact::Hazard(Hazard {
+                    agent: write.author,
+                    place: write.place,
+                    kind,
+                })
+            });
         }
         Ok(())
     }
@@ -158,9 +216,14 @@ impl Step<'_, '_> {
         let turn = &mut self.control.turns[id];
         let own = std::mem::take(&mut turn.writes);
         let mut differs = false;
-        for (key, cell) in (0..).map(KeyId).zip(turn.values.cells()).filter(|(_, cell)| !cell.value.is_undefined()) {
+        for (key, cell) in (0..)
+            .map(KeyId)
+            .zip(turn.values.cells())
+            .filter(|(_, cell)| !cell.value.is_undefined())
+        {
             let first = own.iter().find(|write| write.key == key);
-            differs |= first.is_none() || matches!(self.plan[key].merge, Some(Merge::Append | Merge::Add));
+            differs |=
+                first.is_none() || matches!(self.plan[key].merge, Some(Merge::Append | Merge::Add));
             turn.writes.push(Write {
                 key,
                 value: cell.value.clone(),
@@ -182,7 +245,11 @@ impl Step<'_, '_> {
         if self.plan.keys.is_empty() {
             return;
         }
-        let teams = self.control.turns.iter().filter(|(_, turn)| turn.team.is_some() && !turn.flags.ended);
+        let teams = self
+            .control
+            .turns
+            .iter()
+            .filter(|(_, turn)| turn.team.is_some() && !turn.flags.ended);
         let writes: Vec<Write> = teams.flat_map(|(_, turn)| turn.writes.clone()).collect();
         for write in writes {
             // Only a write that has failed once can fail here, and that has ended the run already.

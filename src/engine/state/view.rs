@@ -44,7 +44,11 @@ struct Lens<'p> {
 
 impl Lens<'_> {
     fn is_clear(&self) -> bool {
-        self.from.is_none() && !self.hides_tools && !self.hides_requests && !self.hides_own && self.retold == 0
+        self.from.is_none()
+            && !self.hides_tools
+            && !self.hides_requests
+            && !self.hides_own
+            && self.retold == 0
     }
 }
 
@@ -68,27 +72,51 @@ impl<'p> Step<'_, 'p> {
 
     pub(in crate::engine) fn history_for(&mut self, id: TurnId, sources: &Sources) -> History {
         let (plan, rules, viewer) = (self.plan, self.rules(id), self.turn(id).agent);
-        let retold = if plan[viewer].team.is_some() { 0 } else { rules.adds.retold };
-        let lens = Lens { viewer, retold, ..Lens::default() };
+        let retold = if plan[viewer].team.is_some() {
+            0
+        } else {
+            rules.adds.retold
+        };
+        let lens = Lens {
+            viewer,
+            retold,
+            ..Lens::default()
+        };
         match &plan[viewer].view {
-            Some(View::Task) => self.store.extend(History::default(), sources.request.map(Entry::from)),
+            Some(View::Task) => self
+                .store
+                .extend(History::default(), sources.request.map(Entry::from)),
             Some(View::Projection(stated)) => {
-                let lens = Lens { from: stated.from.as_deref(), hides_tools: stated.hides_tools, ..lens };
+                let lens = Lens {
+                    from: stated.from.as_deref(),
+                    hides_tools: stated.hides_tools,
+                    ..lens
+                };
                 let projected = self.project(id, sources.log, &lens);
-                stated.last.map_or(projected, |count| self.last_of(projected, count))
+                stated
+                    .last
+                    .map_or(projected, |count| self.last_of(projected, count))
             }
             None => self.history_by_rules(id, rules, sources, lens),
         }
     }
 
-    fn history_by_rules(&mut self, id: TurnId, rules: &Rules, sources: &Sources, lens: Lens) -> History {
+    fn history_by_rules(
+        &mut self,
+        id: TurnId,
+        rules: &Rules,
+        sources: &Sources,
+        lens: Lens,
+    ) -> History {
         let from_log = matches!(rules.sees, Sees::Log | Sees::Outputs);
         let hides_requests = rules.sees == Sees::Outputs && !sources.opens_team;
         let mut source = match rules.sees {
             Sees::Log | Sees::Outputs => sources.log,
             Sees::Path => sources.carried.path,
             Sees::Previous => sources.carried.previous,
-            Sees::Task => self.store.extend(History::default(), sources.request.map(Entry::from)),
+            Sees::Task => self
+                .store
+                .extend(History::default(), sources.request.map(Entry::from)),
             Sees::Nothing => History::default(),
         };
         let by_default = self.turn(id).role == Role::Called || rules.sees == Sees::Task;
@@ -96,11 +124,19 @@ impl<'p> Step<'_, 'p> {
             self.shaped_by(id, RuleName::Sees);
         }
         let team = &self.plan[self.plan[lens.viewer].member_of];
-        if let Some(size) = rules.window.size(team.order.len()).filter(|&size| size < self.store[source].len) {
+        if let Some(size) = rules
+            .window
+            .size(team.order.len())
+            .filter(|&size| size < self.store[source].len)
+        {
             source = self.last_of(source, size);
             self.shaped_by(id, RuleName::Window);
         }
-        let lens = Lens { hides_requests, hides_own: from_log && rules.remembers != Remembers::Shared, ..lens };
+        let lens = Lens {
+            hides_requests,
+            hides_own: from_log && rules.remembers != Remembers::Shared,
+            ..lens
+        };
         let has_spoken = self.control.agents[lens.viewer.index()].visits > 0;
         match rules.remembers {
             Remembers::Own if from_log => self.recollect(source, &lens),
@@ -108,7 +144,10 @@ impl<'p> Step<'_, 'p> {
                 if has_spoken {
                     self.shaped_by(id, RuleName::Remembers);
                 }
-                self.store.concatenate(self.control.agents[lens.viewer.index()].memory.history, source)
+                self.store.concatenate(
+                    self.control.agents[lens.viewer.index()].memory.history,
+                    source,
+                )
             }
             _ if from_log => {
                 if lens.hides_own && has_spoken && self.turn(id).role != Role::Lead {
@@ -121,16 +160,31 @@ impl<'p> Step<'_, 'p> {
     }
 
     fn last_of(&mut self, history: History, count: u32) -> History {
-        let Some(skipped) = self.store[history].len.checked_sub(count).filter(|&skipped| skipped > 0) else {
+        let Some(skipped) = self.store[history]
+            .len
+            .checked_sub(count)
+            .filter(|&skipped| skipped > 0)
+        else {
             return history;
         };
         let retold = |link: &super::Link| {
-            let own = if link.entry.part == Part::Whole { self.store[link.entry.message].added_chars } else { 0 };
+            let own = if link.entry.part == Part::Whole {
+                self.store[link.entry.message].added_chars
+            } else {
+                0
+            };
             (link.added_chars - self.store[link.before].added_chars) as u32 - own
         };
-        let kept = self.store.backwards(history).take_while(|link| link.len > skipped);
+        let kept = self
+            .store
+            .backwards(history)
+            .take_while(|link| link.len > skipped);
         let kept: SmallVec<[_; 8]> = kept.map(|link| (link.entry, retold(link))).collect();
-        kept.into_iter().rev().fold(History::default(), |history, (entry, retold)| self.store.push(history, entry, retold))
+        kept.into_iter()
+            .rev()
+            .fold(History::default(), |history, (entry, retold)| {
+                self.store.push(history, entry, retold)
+            })
     }
 
     fn project(&mut self, id: TurnId, source: History, lens: &Lens) -> History {
@@ -139,10 +193,20 @@ impl<'p> Step<'_, 'p> {
         }
         let tag = Some((self.turn(id).role, lens.hides_requests));
         let last = self.control.agents[lens.viewer.index()].projected;
-        let last = if last.lens == tag && self.store.begins_with(source, last.source) { last } else { Projected::default() };
-        let fresh = self.store.entries_after(source, self.store[last.source].len);
+        let last = if last.lens == tag && self.store.begins_with(source, last.source) {
+            last
+        } else {
+            Projected::default()
+        };
+        let fresh = self
+            .store
+            .entries_after(source, self.store[last.source].len);
         let history = self.through(lens, last.history, fresh);
-        self.control.agents[lens.viewer.index()].projected = Projected { history, source, lens: tag };
+        self.control.agents[lens.viewer.index()].projected = Projected {
+            history,
+            source,
+            lens: tag,
+        };
         history
     }
 
@@ -152,33 +216,70 @@ impl<'p> Step<'_, 'p> {
         let fresh = if self.store.begins_with(log, source) {
             self.store.entries_after(log, self.store[source].len)
         } else {
-            let known: std::collections::HashSet<_> = self.store.backwards(history).map(|link| link.entry.message).collect();
-            self.store.entries(log).into_iter().filter(|entry| !known.contains(&entry.message)).collect()
+            let known: std::collections::HashSet<_> = self
+                .store
+                .backwards(history)
+                .map(|link| link.entry.message)
+                .collect();
+            self.store
+                .entries(log)
+                .into_iter()
+                .filter(|entry| !known.contains(&entry.message))
+                .collect()
         };
         let history = self.through(lens, history, fresh);
-        self.control.agents[lens.viewer.index()].memory = Recollection { history, source: log };
+        self.control.agents[lens.viewer.index()].memory = Recollection {
+            history,
+            source: log,
+        };
         history
     }
 
-    fn through(&mut self, lens: &Lens, mut history: History, entries: impl IntoIterator<Item = Entry>) -> History {
+    fn through(
+        &mut self,
+        lens: &Lens,
+        mut history: History,
+        entries: impl IntoIterator<Item = Entry>,
+    ) -> History {
         let plan = self.plan;
         for entry in entries {
             let message = self.store[entry.message];
             let from_user = message.from == AgentId::ROOT;
-            let is_by = |agent: AgentId| if agent == AgentId::ROOT { from_user } else { plan.is_within(message.from, agent) };
+            let is_by = |agent: AgentId| {
+                if agent == AgentId::ROOT {
+                    from_user
+                } else {
+                    plan.is_within(message.from, agent)
+                }
+            };
             let is_own = is_by(lens.viewer);
             let hidden = (lens.hides_own && is_own) || (lens.hides_requests && from_user);
-            if hidden || lens.from.is_some_and(|from| !from.iter().any(|&agent| is_by(agent))) {
+            if hidden
+                || lens
+                    .from
+                    .is_some_and(|from| !from.iter().any(|&agent| is_by(agent)))
+            {
                 continue;
             }
-            let Some(entry) = (if lens.hides_tools { self.without_tools(entry) } else { Some(entry) }) else { continue };
-            let is_handoff = |&action: &super::ActionId| matches!(self.store[action].target, Target::Handoff(_));
+            let Some(entry) = (if lens.hides_tools {
+                self.without_tools(entry)
+            } else {
+                Some(entry)
+            }) else {
+                continue;
+            };
+            let is_handoff =
+                |&action: &super::ActionId| matches!(self.store[action].target, Target::Handoff(_));
             let events = match entry.part {
                 _ if is_own || from_user || lens.retold == 0 => 0,
-                Part::Whole if !message.kind.is_tool_traffic() => 1 + message.actions.iter().filter(is_handoff).count() as u32,
+                Part::Whole if !message.kind.is_tool_traffic() => {
+                    1 + message.actions.iter().filter(is_handoff).count() as u32
+                }
                 _ => 1,
             };
-            history = self.store.push(history, entry, lens.retold.saturating_mul(events));
+            history = self
+                .store
+                .push(history, entry, lens.retold.saturating_mul(events));
         }
         history
     }
@@ -187,7 +288,12 @@ impl<'p> Step<'_, 'p> {
         let message = &self.store[entry.message];
         match entry.part {
             Part::Whole if message.kind.is_tool_traffic() => None,
-            Part::Whole if !message.actions.is_empty() => (!message.text.is_empty()).then_some(Entry { part: Part::TextOnly, ..entry }),
+            Part::Whole if !message.actions.is_empty() => {
+                (!message.text.is_empty()).then_some(Entry {
+                    part: Part::TextOnly,
+                    ..entry
+                })
+            }
             _ => Some(entry),
         }
     }
@@ -195,7 +301,11 @@ impl<'p> Step<'_, 'p> {
     pub(in crate::engine) fn remember(&mut self, id: TurnId) {
         let (rules, turn) = (self.rules(id), &self.control.turns[id]);
         if rules.remembers == Remembers::Own && self.plan[turn.agent].view.is_none() {
-            let history = if rules.sees == Sees::Path { self.store.without_repeats(turn.history) } else { turn.history };
+            let history = if rules.sees == Sees::Path {
+                self.store.without_repeats(turn.history)
+            } else {
+                turn.history
+            };
             self.control.agents[turn.agent.index()].memory.history = history;
         }
     }
@@ -215,24 +325,46 @@ impl<'p> Step<'_, 'p> {
         }
         self.turn_mut(team).history = self.store.extend(log, entries.iter().copied());
         if carries && own_count > 0 {
-            let path = self.store.extend(self.turn(ended).carried.path, entries.iter().copied());
-            self.turn_mut(ended).carried = Carried { previous: self.store.extend(History::default(), entries), path };
+            let path = self
+                .store
+                .extend(self.turn(ended).carried.path, entries.iter().copied());
+            self.turn_mut(ended).carried = Carried {
+                previous: self.store.extend(History::default(), entries),
+                path,
+            };
         }
     }
 
     fn shared_entries(&self, ended: TurnId, shares: Shares) -> SmallVec<[Entry; 8]> {
         let turn = self.turn(ended);
-        let since = |start: History| self.store.entries_after(turn.history, self.store[start].len);
+        let since = |start: History| {
+            self.store
+                .entries_after(turn.history, self.store[start].len)
+        };
         let is_final_answer = turn.role == Role::Lead && turn.reply.kind == MessageKind::Reply;
         match shares {
             Shares::All => since(turn.given),
-            Shares::Text => since(turn.given).into_iter().filter_map(|entry| self.without_tools(entry)).collect(),
+            Shares::Text => since(turn.given)
+                .into_iter()
+                .filter_map(|entry| self.without_tools(entry))
+                .collect(),
             Shares::None if !is_final_answer => SmallVec::new(),
             _ if turn.team.is_some() => {
                 let last = self.store[turn.history].last;
-                since(turn.given).into_iter().rfind(|entry| Some(entry.message) == last).into_iter().collect()
+                since(turn.given)
+                    .into_iter()
+                    .rfind(|entry| Some(entry.message) == last)
+                    .into_iter()
+                    .collect()
             }
-            _ if turn.flags.cut => since(turn.before_reply).into_iter().skip(1).map(|entry| Entry { part: Part::AsReply, ..entry }).collect(),
+            _ if turn.flags.cut => since(turn.before_reply)
+                .into_iter()
+                .skip(1)
+                .map(|entry| Entry {
+                    part: Part::AsReply,
+                    ..entry
+                })
+                .collect(),
             _ => since(turn.before_reply),
         }
     }

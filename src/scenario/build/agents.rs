@@ -12,31 +12,57 @@ impl Builder {
     pub(super) fn read_agent(&mut self, id: AgentId) {
         let draft = self.drafts[id.index()].clone();
         self.reject_misplaced_keys(id, &draft);
-        let Agent { name, place, team, .. } = &self.plan[id];
+        let Agent {
+            name, place, team, ..
+        } = &self.plan[id];
         let (name, place, is_team) = (name.clone(), *place, team.is_some());
-        let model = if is_team { None } else { self.model_named(draft.model.as_ref()) };
-        let latency = model.map(|model| self.plan[model].latency.clone().unwrap_or(Quantity::Fixed(DEFAULT_LATENCY_MS)));
+        let model = if is_team {
+            None
+        } else {
+            self.model_named(draft.model.as_ref())
+        };
+        let latency = model.map(|model| {
+            self.plan[model]
+                .latency
+                .clone()
+                .unwrap_or(Quantity::Fixed(DEFAULT_LATENCY_MS))
+        });
         let remote = draft.a2a.as_ref().map(|remote| match &remote.value {
-            Either::Short(url) => RemoteFile { url: url.clone(), key_env: None },
+            Either::Short(url) => RemoteFile {
+                url: url.clone(),
+                key_env: None,
+            },
             Either::Long(remote) => remote.clone(),
         });
-        let has_endpoint = remote.is_some() || model.is_some_and(|model| self.plan[model].endpoint.is_some());
+        let has_endpoint =
+            remote.is_some() || model.is_some_and(|model| self.plan[model].endpoint.is_some());
         let rules = draft.policy.iter().flat_map(|policy| policy.iter());
         let agent = Agent {
             name_tokens: self.plan.tokenizer.count(&name),
             model,
-            latency: latency.map(|quantity| Drawn { site: self.site(&name, "latency", place), quantity }),
+            latency: latency.map(|quantity| Drawn {
+                site: self.site(&name, "latency", place),
+                quantity,
+            }),
             prompt: self.optional_template(&draft.prompt, Some(id)),
             prompt_tokens: self.drawn(&draft.prompt_tokens, Unit::Tokens, &name, "prompt tokens"),
             task: self.optional_template(&draft.task, Some(id)),
             plain_reply: self.text(&format!("Reply from {name}.")),
-            policy: rules.enumerate().map(|(index, rule)| self.rule(id, index, rule)).collect(),
+            policy: rules
+                .enumerate()
+                .map(|(index, rule)| self.rule(id, index, rule))
+                .collect(),
             race: self.site(&name, "race", place),
             view: draft.view.as_ref().map(|view| self.view(&view.value)),
             budget: draft.budget.as_ref().map(|budget| self.budget(budget)),
             approval: self.approval(&draft.approval, &name),
             topic: self.topic(&name),
-            waits_for: draft.waits_for.iter().flatten().filter_map(|key| self.key_named(key)).collect(),
+            waits_for: draft
+                .waits_for
+                .iter()
+                .flatten()
+                .filter_map(|key| self.key_named(key))
+                .collect(),
             remote,
             live: self.plan.setup.options.live && has_endpoint,
             name,
@@ -49,8 +75,17 @@ impl Builder {
         self.plan.agents[id.index()] = agent;
         self.read_offers(id, &draft);
         if !self.plan[id].is_lead {
-            let served = draft.serves.iter().flatten().map(|topic| self.topic(topic)).collect::<IndexSet<_>>();
-            for topic in served.iter().copied().chain(draft.serves.is_none().then_some(self.plan[id].topic)) {
+            let served = draft
+                .serves
+                .iter()
+                .flatten()
+                .map(|topic| self.topic(topic))
+                .collect::<IndexSet<_>>();
+            for topic in served
+                .iter()
+                .copied()
+                .chain(draft.serves.is_none().then_some(self.plan[id].topic))
+            {
                 self.plan.topics[topic.index()].servers.push(id);
             }
         }
@@ -61,17 +96,46 @@ impl Builder {
             ($($key:ident),*) => { [$(draft.$key.as_ref().map(|value| (stringify!($key), value.place))),*].into_iter().flatten() };
         }
         let agent = &self.plan[id];
-        let start = draft.start.iter().flatten().take(1).map(|name| ("start", name.place));
+        let start = draft
+            .start
+            .iter()
+            .flatten()
+            .take(1)
+            .map(|name| ("start", name.place));
         let mut misplaced: Vec<((&str, Place), &str, &str)> = Vec::new();
         if agent.team.is_some() {
-            let keys = stated!(prompt, prompt_tokens, task, model, tools, handoffs, policy, a2a);
-            misplaced.extend(keys.map(|key| (key, "an agent, and this is a team", "move it to the team's `lead` or to a member")));
+            let keys = stated!(
+                prompt,
+                prompt_tokens,
+                task,
+                model,
+                tools,
+                handoffs,
+                policy,
+                a2a
+            );
+            misplaced.extend(keys.map(|key| {
+                (
+                    key,
+                    "an agent, and this is a team",
+                    "move it to the team's `lead` or to a member",
+                )
+            }));
         } else {
             let keys = stated!(orchestrator, graph, lead, until, construct).chain(start);
-            misplaced.extend(keys.map(|key| (key, "a team", "give this agent `agents` of its own, or move the key up a level")));
+            misplaced.extend(keys.map(|key| {
+                (
+                    key,
+                    "a team",
+                    "give this agent `agents` of its own, or move the key up a level",
+                )
+            }));
         }
         if !agent.is_lead {
-            misplaced.extend(stated!(name, merge).map(|key| (key, "a `lead`", "remove it; an agent's name is its key")));
+            misplaced.extend(
+                stated!(name, merge)
+                    .map(|key| (key, "a `lead`", "remove it; an agent's name is its key")),
+            );
         }
         for ((key, place), owner, help) in misplaced {
             self.fail(place, format!("`{key}` belongs to {owner}"), help);
@@ -82,34 +146,64 @@ impl Builder {
         let file = match file {
             Either::Short(ViewName::Task) => return View::Task,
             Either::Short(ViewName::Full) => return View::Projection(Projection::default()),
-            Either::Short(ViewName::Last) => return View::Projection(Projection { last: Some(1), ..Projection::default() }),
+            Either::Short(ViewName::Last) => {
+                return View::Projection(Projection {
+                    last: Some(1),
+                    ..Projection::default()
+                });
+            }
             Either::Long(file) => file,
         };
         View::Projection(Projection {
             from: file.from.as_ref().map(|names| {
-                let (users, agents): (Vec<&Name>, Vec<&Name>) = names.iter().partition(|name| name.as_str() == "user");
-                let mut from: Vec<_> = agents.into_iter().filter_map(|name| self.agent_named(name)).collect();
+                let (users, agents): (Vec<&Name>, Vec<&Name>) =
+                    names.iter().partition(|name| name.as_str() == "user");
+                let mut from: Vec<_> = agents
+                    .into_iter()
+                    .filter_map(|name| self.agent_named(name))
+                    .collect();
                 if !users.is_empty() {
                     from.extend([AgentId::ROOT].iter().chain(self.names.agents.get("user")));
                 }
                 from
             }),
-            last: self.optional_number(&file.last, Unit::Count).map(|count| count as u32),
+            last: self
+                .optional_number(&file.last, Unit::Count)
+                .map(|count| count as u32),
             hides_tools: file.tools == Some(false),
-            keys: file.keys.as_ref().map(|keys| keys.iter().filter_map(|key| self.key_named(key)).collect()),
+            keys: file
+                .keys
+                .as_ref()
+                .map(|keys| keys.iter().filter_map(|key| self.key_named(key)).collect()),
         })
     }
 
     /// A tool, or an agent to be called.
     pub(super) fn callee_named(&mut self, name: &Name) -> Option<Target> {
-        let tool = self.names.tools.get(name.as_str()).map(|&tool| Target::Tool(tool));
-        let found = tool.or_else(|| self.names.agents.get(name.as_str()).map(|&agent| Target::Agent(agent)));
+        let tool = self
+            .names
+            .tools
+            .get(name.as_str())
+            .map(|&tool| Target::Tool(tool));
+        let found = tool.or_else(|| {
+            self.names
+                .agents
+                .get(name.as_str())
+                .map(|&agent| Target::Agent(agent))
+        });
         if found.is_none() && self.has_room_for_problems() {
-            let known = self.names.tools.keys().chain(self.names.agents.keys()).map(String::as_str);
+            let known = self
+                .names
+                .tools
+                .keys()
+                .chain(self.names.agents.keys())
+                .map(String::as_str);
             let problem = Problem::new(name.place, format!("unknown tool or agent `{name}`"));
             self.problems.push(match crate::text::nearest(name, known) {
                 Some(near) => problem.help(format!("did you mean `{near}`?")),
-                None => problem.help("declare it under `tools`, or use `invent` for a call that the model makes up"),
+                None => problem.help(
+                    "declare it under `tools`, or use `invent` for a call that the model makes up",
+                ),
             });
         }
         found
@@ -118,15 +212,34 @@ impl Builder {
     /// What the agent is offered: what is stated, else what its policy names.
     fn read_offers(&mut self, id: AgentId, draft: &AgentFile) {
         let rules = &self.plan[id].policy;
-        let called: Vec<_> = rules.iter().flat_map(|rule| &rule.calls).map(|call| (call.target, call.place)).collect();
+        let called: Vec<_> = rules
+            .iter()
+            .flat_map(|rule| &rule.calls)
+            .map(|call| (call.target, call.place))
+            .collect();
         let handoffs = rules.iter().flat_map(|rule| &rule.handoffs);
-        let handed: Vec<_> = handoffs.flat_map(|handoff| handoff.to.iter().map(|&to| (Target::Handoff(to), handoff.place))).collect();
+        let handed: Vec<_> = handoffs
+            .flat_map(|handoff| {
+                handoff
+                    .to
+                    .iter()
+                    .map(|&to| (Target::Handoff(to), handoff.place))
+            })
+            .collect();
         let mut offered: IndexSet<Target> = match &draft.tools {
-            Some(names) => names.iter().filter_map(|name| self.callee_named(name)).collect(),
+            Some(names) => names
+                .iter()
+                .filter_map(|name| self.callee_named(name))
+                .collect(),
             None => called.iter().map(|&(target, _)| target).collect(),
         };
         match &draft.handoffs {
-            Some(names) => offered.extend(names.iter().filter_map(|name| self.handoff_target(id, name)).map(Target::Handoff)),
+            Some(names) => offered.extend(
+                names
+                    .iter()
+                    .filter_map(|name| self.handoff_target(id, name))
+                    .map(Target::Handoff),
+            ),
             None => offered.extend(handed.iter().map(|&(target, _)| target)),
         }
         for (target, place) in called.into_iter().chain(handed) {
@@ -137,7 +250,13 @@ impl Builder {
         }
     }
 
-    fn check_offer(&mut self, id: AgentId, target: Target, place: Place, offered: &IndexSet<Target>) {
+    fn check_offer(
+        &mut self,
+        id: AgentId,
+        target: Target,
+        place: Place,
+        offered: &IndexSet<Target>,
+    ) {
         let (name, list) = match target {
             Target::Tool(tool) => (&self.plan[tool].name, "tools"),
             Target::Agent(agent) => (&self.plan[agent].name, "tools"),
@@ -146,18 +265,28 @@ impl Builder {
                 let name = &self.plan.texts[name.id as usize];
                 let (tool, agent) = (self.names.tools.get(name), self.names.agents.get(name));
                 let real = match target {
-                    Target::UnknownTool(_) => tool.map(|&tool| Target::Tool(tool)).or(agent.map(|&agent| Target::Agent(agent))),
+                    Target::UnknownTool(_) => tool
+                        .map(|&tool| Target::Tool(tool))
+                        .or(agent.map(|&agent| Target::Agent(agent))),
                     _ => agent.map(|&agent| Target::Handoff(agent)),
                 };
                 if real.is_some_and(|real| offered.contains(&real)) {
-                    self.fail(place, format!("`{name}` is offered to this agent, so it is not invented"), "use `call` or `handoff`");
+                    self.fail(
+                        place,
+                        format!("`{name}` is offered to this agent, so it is not invented"),
+                        "use `call` or `handoff`",
+                    );
                 }
                 return;
             }
         };
         if !offered.contains(&target) {
             let help = format!("add it to `{list}`, or use `invent` if the model names it anyway");
-            self.fail(place, format!("`{}` is not offered `{name}`", self.plan[id].name), help);
+            self.fail(
+                place,
+                format!("`{}` is not offered `{name}`", self.plan[id].name),
+                help,
+            );
         }
     }
 
@@ -188,14 +317,23 @@ impl Builder {
         let mut next_mark = ORPHAN_CALL << 1;
         for id in self.plan.agent_ids() {
             for name in self.drafts[id.index()].clone().reads.iter().flatten() {
-                let Some(agent) = self.agent_named(name) else { continue };
+                let Some(agent) = self.agent_named(name) else {
+                    continue;
+                };
                 if self.plan[agent].marks == 0 {
                     self.plan.agents[agent.index()].marks = next_mark;
                     next_mark <<= 1;
                 }
                 match self.plan[agent].marks {
-                    0 => self.warn(name.place, "`reads` follows at most 62 different agents, and not this one"),
-                    mark => self.plan.agents[id.index()].reads.push(Reads { agent, mark, place: name.place }),
+                    0 => self.warn(
+                        name.place,
+                        "`reads` follows at most 62 different agents, and not this one",
+                    ),
+                    mark => self.plan.agents[id.index()].reads.push(Reads {
+                        agent,
+                        mark,
+                        place: name.place,
+                    }),
                 }
             }
         }

@@ -19,22 +19,48 @@ impl Builder {
         }
         for (index, name) in file.tools.keys().enumerate() {
             if self.names.agents.contains_key(name.as_str()) {
-                self.fail(name.place, format!("`{name}` is both a tool and an agent"), "rename one of them");
+                self.fail(
+                    name.place,
+                    format!("`{name}` is both a tool and an agent"),
+                    "rename one of them",
+                );
             }
-            self.names.tools.insert(name.value.clone(), ToolId(index as u32));
+            self.names
+                .tools
+                .insert(name.value.clone(), ToolId(index as u32));
         }
         self.declare_keys(file);
     }
 
-    fn declare_agent(&mut self, name: &str, place: Place, member_of: TeamId, mut draft: AgentFile) -> AgentId {
+    fn declare_agent(
+        &mut self,
+        name: &str,
+        place: Place,
+        member_of: TeamId,
+        mut draft: AgentFile,
+    ) -> AgentId {
         let id = AgentId(self.plan.agents.len() as u32);
         let nested = draft.agents.take();
-        let team = nested.is_some().then_some(TeamId(self.plan.teams.len() as u32));
-        self.plan.agents.push(Agent { name: name.to_owned(), place, member_of, team, ..Agent::default() });
+        let team = nested
+            .is_some()
+            .then_some(TeamId(self.plan.teams.len() as u32));
+        self.plan.agents.push(Agent {
+            name: name.to_owned(),
+            place,
+            member_of,
+            team,
+            ..Agent::default()
+        });
         self.drafts.push(Rc::new(draft));
-        let (Some(team), Some(nested)) = (team, nested) else { return id };
+        let (Some(team), Some(nested)) = (team, nested) else {
+            return id;
+        };
         if nested.is_empty() {
-            self.fail(nested.place, "there is no agent here", "list at least one, such as `writer: {}`");
+            self.fail(
+                nested.place,
+                "there is no agent here",
+                "list at least one, such as `writer: {}`",
+            );
         }
         self.members.push(Vec::new());
         self.plan.teams.push(Team {
@@ -62,22 +88,40 @@ impl Builder {
     /// Gives the name to the next agent that is declared.
     fn claim_name(&mut self, name: &Name) {
         if name.trim().is_empty() || name.as_str() == "end" {
-            self.fail(name.place, format!("an agent cannot be called `{name}`"), "choose another name; `end` is where a graph ends");
+            self.fail(
+                name.place,
+                format!("an agent cannot be called `{name}`"),
+                "choose another name; `end` is where a graph ends",
+            );
         } else if self.names.agents.contains_key(name.as_str()) {
-            let help = format!("names are unique in a file; give this one another name and `same_as: {name}`");
-            self.fail(name.place, format!("there is already an agent called `{name}`"), help);
+            let help = format!(
+                "names are unique in a file; give this one another name and `same_as: {name}`"
+            );
+            self.fail(
+                name.place,
+                format!("there is already an agent called `{name}`"),
+                help,
+            );
         } else {
-            self.names.agents.insert(name.value.clone(), AgentId(self.plan.agents.len() as u32));
+            self.names
+                .agents
+                .insert(name.value.clone(), AgentId(self.plan.agents.len() as u32));
         }
     }
 
     fn declare_lead(&mut self, team: TeamId) {
         let owner = self.plan[team].agent;
         let stated = self.drafts[owner.index()].lead.clone();
-        let place = stated.as_ref().map_or(self.plan[owner].place, |lead| lead.place);
+        let place = stated
+            .as_ref()
+            .map_or(self.plan[owner].place, |lead| lead.place);
         let mut draft = stated.map(|lead| lead.value).unwrap_or_default();
         if let Some(nested) = draft.agents.take() {
-            self.fail(nested.place, "a lead is one agent, not a team", "move `agents` up a level");
+            self.fail(
+                nested.place,
+                "a lead is one agent, not a team",
+                "move `agents` up a level",
+            );
         }
         let team_name = (owner != AgentId::ROOT).then(|| self.plan[owner].name.clone());
         let name = match (draft.name.clone(), team_name) {
@@ -107,13 +151,24 @@ impl Builder {
         while let Some(name) = self.drafts[id.index()].same_as.clone() {
             let base = self.agent_named(&name);
             let draft = self.drafts[id.index()].clone();
-            let mut merged = AgentFile { same_as: None, ..(*draft).clone() };
+            let mut merged = AgentFile {
+                same_as: None,
+                ..(*draft).clone()
+            };
             match base {
                 Some(base) if self.plan[base].team.is_some() || self.plan[id].team.is_some() => {
-                    self.fail(name.place, "`same_as` does not work with a team", "write the team out, with `same_as` on its members");
+                    self.fail(
+                        name.place,
+                        "`same_as` does not work with a team",
+                        "write the team out, with `same_as` on its members",
+                    );
                 }
                 Some(base) if !visited.insert(base) => {
-                    self.fail(name.place, format!("`same_as: {name}` leads in a circle"), "name an agent that has a definition of its own");
+                    self.fail(
+                        name.place,
+                        format!("`same_as: {name}` leads in a circle"),
+                        "name an agent that has a definition of its own",
+                    );
                 }
                 Some(base) => {
                     merged.inherit(&self.drafts[base.index()]);
@@ -127,20 +182,35 @@ impl Builder {
 
     /// A key exists if it is declared, written or waited for.
     fn declare_keys(&mut self, file: &ScenarioFile) {
-        for (space, keys) in [(Space::Artifacts, &file.artifacts), (Space::Context, &file.context)] {
+        for (space, keys) in [
+            (Space::Artifacts, &file.artifacts),
+            (Space::Context, &file.context),
+        ] {
             for (name, key) in keys {
                 let key = key.clone().unwrap_or_default();
                 let initial = key.initial.filter(|initial| !initial.is_null());
-                if let Some(initial) = initial.as_ref().filter(|initial| key.merge == Some(Merge::Add) && !initial.is_number()) {
-                    self.fail(initial.place, "`merge: add` needs a number to start from", "write `initial: 0`, or use `merge: append`");
+                if let Some(initial) = initial
+                    .as_ref()
+                    .filter(|initial| key.merge == Some(Merge::Add) && !initial.is_number())
+                {
+                    self.fail(
+                        initial.place,
+                        "`merge: add` needs a number to start from",
+                        "write `initial: 0`, or use `merge: append`",
+                    );
                 }
                 let id = self.declare_key(space, name, name.place);
                 let declared = &mut self.plan.keys[id.index()];
-                (declared.initial, declared.merge) = (initial.map(|initial| from_json(&initial)), key.merge);
+                (declared.initial, declared.merge) =
+                    (initial.map(|initial| from_json(&initial)), key.merge);
             }
         }
         for draft in self.drafts.clone() {
-            let written = draft.policy.iter().flat_map(|policy| policy.iter()).flat_map(|rule| rule.set.keys());
+            let written = draft
+                .policy
+                .iter()
+                .flat_map(|policy| policy.iter())
+                .flat_map(|rule| rule.set.keys());
             for path in written.chain(draft.waits_for.iter().flatten()) {
                 if let Some((space, name)) = split_key(path) {
                     self.declare_key(space, name, path.place);
@@ -155,13 +225,20 @@ impl Builder {
             Space::Context => &mut self.names.context,
         };
         *known.entry(name.to_owned()).or_insert_with(|| {
-            self.plan.keys.push(Key { space, name: name.to_owned(), initial: None, merge: None, place });
+            self.plan.keys.push(Key {
+                space,
+                name: name.to_owned(),
+                initial: None,
+                merge: None,
+                place,
+            });
             KeyId(self.plan.keys.len() as u32 - 1)
         })
     }
 
     pub(super) fn key_named(&mut self, path: &Name) -> Option<KeyId> {
-        let found = split_key(path).and_then(|(space, name)| self.names.keys(space).get(name).copied());
+        let found =
+            split_key(path).and_then(|(space, name)| self.names.keys(space).get(name).copied());
         if found.is_none() {
             let name = path.split_once('.').map_or(path.as_str(), |(_, name)| name);
             let mut known: Vec<String> = self.plan.keys.iter().map(Key::to_string).collect();
@@ -169,10 +246,14 @@ impl Builder {
                 Some(_) => Problem::new(path.place, format!("unknown key `{path}`")),
                 None => {
                     known = vec![format!("artifacts.{name}"), format!("context.{name}")];
-                    Problem::new(path.place, format!("`{path}` is not `artifacts.KEY` or `context.KEY`"))
+                    Problem::new(
+                        path.place,
+                        format!("`{path}` is not `artifacts.KEY` or `context.KEY`"),
+                    )
                 }
             };
-            self.problems.push(problem.suggest(path, known.iter().map(String::as_str)));
+            self.problems
+                .push(problem.suggest(path, known.iter().map(String::as_str)));
         }
         found
     }
@@ -180,6 +261,8 @@ impl Builder {
 
 fn split_key(path: &str) -> Option<(Space, &str)> {
     let (space, name) = path.split_once('.').filter(|(_, name)| !name.is_empty())?;
-    let space = [Space::Artifacts, Space::Context].into_iter().find(|known| known.name() == space)?;
+    let space = [Space::Artifacts, Space::Context]
+        .into_iter()
+        .find(|known| known.name() == space)?;
     Some((space, name))
 }

@@ -2,7 +2,9 @@
 
 use super::Builder;
 use crate::scenario::file::Scalar;
-use crate::scenario::jinja::{Expression, Fields, Jinja, MAX_RENDERED_BYTES, Scope, Unset, Var, footprint, from_json};
+use crate::scenario::jinja::{
+    Expression, Fields, Jinja, MAX_RENDERED_BYTES, Scope, Unset, Var, footprint, from_json,
+};
 use crate::scenario::plan::{AgentId, Condition, Formula, Template};
 use crate::yaml::{At, Place, Problem};
 use minijinja::Value;
@@ -10,7 +12,12 @@ use serde_json::Value as Json;
 
 impl Builder {
     /// `speaker` is the agent that `agent` stands for, where that is known before the run.
-    pub(super) fn condition(&mut self, source: &At<Scalar>, scope: Scope, speaker: Option<AgentId>) -> Condition {
+    pub(super) fn condition(
+        &mut self,
+        source: &At<Scalar>,
+        scope: Scope,
+        speaker: Option<AgentId>,
+    ) -> Condition {
         let compiled = Jinja::expression(&source.0, source.place, scope, &self.names);
         match self.fold(compiled, speaker) {
             Formula::Varying(expression) => Condition::Varying(expression),
@@ -19,11 +26,19 @@ impl Builder {
         }
     }
 
-    pub(super) fn template(&mut self, source: &At<String>, scope: Scope, speaker: Option<AgentId>) -> Template {
+    pub(super) fn template(
+        &mut self,
+        source: &At<String>,
+        scope: Scope,
+        speaker: Option<AgentId>,
+    ) -> Template {
         if Jinja::is_plain(source) {
             return Template::Fixed(self.text(source));
         }
-        let compiled = self.plan.jinja.template(source, source.place, scope, &self.names);
+        let compiled = self
+            .plan
+            .jinja
+            .template(source, source.place, scope, &self.names);
         match self.fold(compiled, speaker) {
             Formula::Varying(expression) => Template::Varying(expression),
             Formula::Fixed(value) => Template::Fixed(self.text(&value.to_string())),
@@ -31,11 +46,23 @@ impl Builder {
         }
     }
 
-    pub(super) fn optional_template(&mut self, source: &Option<At<String>>, speaker: Option<AgentId>) -> Template {
-        source.as_ref().map_or_else(Template::default, |source| self.template(source, Scope::Turn, speaker))
+    pub(super) fn optional_template(
+        &mut self,
+        source: &Option<At<String>>,
+        speaker: Option<AgentId>,
+    ) -> Template {
+        source.as_ref().map_or_else(Template::default, |source| {
+            self.template(source, Scope::Turn, speaker)
+        })
     }
 
-    pub(super) fn formula(&mut self, source: &Json, place: Place, scope: Scope, speaker: Option<AgentId>) -> Formula {
+    pub(super) fn formula(
+        &mut self,
+        source: &Json,
+        place: Place,
+        scope: Scope,
+        speaker: Option<AgentId>,
+    ) -> Formula {
         match source {
             Json::String(text) if !Jinja::is_plain(text) => {
                 let compiled = match Jinja::lone_expression(text) {
@@ -44,12 +71,23 @@ impl Builder {
                 };
                 self.fold(compiled, speaker)
             }
-            Json::Array(items) => Formula::List(items.iter().map(|item| self.formula(item, place, scope, speaker)).collect()),
+            Json::Array(items) => Formula::List(
+                items
+                    .iter()
+                    .map(|item| self.formula(item, place, scope, speaker))
+                    .collect(),
+            ),
             Json::Object(fields) => {
                 if fields.len() == 1 && fields.keys().all(|key| key.starts_with('{')) {
-                    self.fail(place, "YAML reads this as a map", "put quotes around `{{ … }}`");
+                    self.fail(
+                        place,
+                        "YAML reads this as a map",
+                        "put quotes around `{{ … }}`",
+                    );
                 }
-                let field = |(name, value): (&String, _)| (name.clone(), self.formula(value, place, scope, speaker));
+                let field = |(name, value): (&String, _)| {
+                    (name.clone(), self.formula(value, place, scope, speaker))
+                };
                 Formula::Map(fields.iter().map(field).collect())
             }
             plain => Formula::Fixed(from_json(plain)),
@@ -57,7 +95,11 @@ impl Builder {
     }
 
     /// A broken expression gives an unset value, once its problems are noted.
-    fn fold(&mut self, compiled: Result<Expression, Vec<Problem>>, speaker: Option<AgentId>) -> Formula {
+    fn fold(
+        &mut self,
+        compiled: Result<Expression, Vec<Problem>>,
+        speaker: Option<AgentId>,
+    ) -> Formula {
         let expression = match compiled {
             Ok(expression) => expression,
             Err(mut problems) => {
@@ -68,19 +110,35 @@ impl Builder {
         let is_fixed = |var| var == Var::Params || (var == Var::Agent && speaker.is_some());
         if !expression.reads.iter().all(|read| is_fixed(read.var)) {
             for read in &expression.reads {
-                self.plan.reads_text |= matches!(read.var, Var::LastText | Var::Messages | Var::ResultText | Var::Task | Var::Reply);
+                self.plan.reads_text |= matches!(
+                    read.var,
+                    Var::LastText | Var::Messages | Var::ResultText | Var::Task | Var::Reply
+                );
                 self.plan.reads_speakers |= read.var == Var::Speakers;
             }
             return Formula::Varying(Box::new(expression));
         }
         let name = speaker.map_or("", |agent| &self.plan[agent].name);
-        let variables = Fields::default().with("params", self.params.clone()).with("agent", name).into_value();
-        let cause = match self.plan.jinja.evaluate(&expression, &variables, Unset::Fails) {
-            Ok(value) if footprint(&value, 2 * MAX_RENDERED_BYTES).is_some() => return Formula::Fixed(value),
+        let variables = Fields::default()
+            .with("params", self.params.clone())
+            .with("agent", name)
+            .into_value();
+        let cause = match self
+            .plan
+            .jinja
+            .evaluate(&expression, &variables, Unset::Fails)
+        {
+            Ok(value) if footprint(&value, 2 * MAX_RENDERED_BYTES).is_some() => {
+                return Formula::Fixed(value);
+            }
             Ok(_) => crate::scenario::jinja::Failure::TooLong,
             Err(failure) => failure,
         };
-        self.fail(expression.place, format!("this has no value: {cause}"), "correct the expression, or the params that it reads");
+        self.fail(
+            expression.place,
+            format!("this has no value: {cause}"),
+            "correct the expression, or the params that it reads",
+        );
         Formula::Fixed(Value::UNDEFINED)
     }
 }
@@ -91,7 +149,10 @@ impl Formula {
             Formula::Fixed(_) => Vec::new(),
             Formula::Varying(expression) => vec![expression],
             Formula::List(items) => items.iter().flat_map(Formula::expressions).collect(),
-            Formula::Map(fields) => fields.iter().flat_map(|(_, field)| field.expressions()).collect(),
+            Formula::Map(fields) => fields
+                .iter()
+                .flat_map(|(_, field)| field.expressions())
+                .collect(),
         }
     }
 }

@@ -27,7 +27,9 @@ impl DraftEdge {
     }
 
     fn links(&self) -> impl Iterator<Item = (AgentId, AgentId)> {
-        self.from.iter().flat_map(|&from| self.to.iter().flatten().map(move |&to| (from, to)))
+        self.from
+            .iter()
+            .flat_map(|&from| self.to.iter().flatten().map(move |&to| (from, to)))
     }
 }
 
@@ -60,7 +62,11 @@ fn has_cycle(links: &[(AgentId, AgentId)]) -> bool {
         nodes.entry(from).or_default().1.push(to);
         nodes.entry(to).or_default().0 += 1;
     }
-    let mut free: Vec<_> = nodes.iter().filter(|(_, (incoming, _))| *incoming == 0).map(|(&id, _)| id).collect();
+    let mut free: Vec<_> = nodes
+        .iter()
+        .filter(|(_, (incoming, _))| *incoming == 0)
+        .map(|(&id, _)| id)
+        .collect();
     while let Some((_, targets)) = free.pop().and_then(|id| nodes.remove(&id)) {
         for target in targets {
             let incoming = &mut nodes.entry(target).or_default().0;
@@ -74,9 +80,18 @@ fn has_cycle(links: &[(AgentId, AgentId)]) -> bool {
 impl Builder {
     /// The stated graph, else the declared order. Another orchestrator has none, though its graph is still checked.
     pub(super) fn edges(&mut self, team: TeamId, draft: &AgentFile) -> Vec<DraftEdge> {
-        let stated = draft.graph.as_ref().map(|graph| graph.iter().filter_map(|edge| self.edge(team, edge)).collect());
+        let stated = draft.graph.as_ref().map(|graph| {
+            graph
+                .iter()
+                .filter_map(|edge| self.edge(team, edge))
+                .collect()
+        });
         if self.plan[team].orchestrator != Orchestrator::Static {
-            if let Some(graph) = draft.graph.as_ref().filter(|_| team != TeamId(0) || self.plan.setup.options.orchestrator.is_none()) {
+            if let Some(graph) = draft
+                .graph
+                .as_ref()
+                .filter(|_| team != TeamId(0) || self.plan.setup.options.orchestrator.is_none())
+            {
                 self.warn(graph.place, "only the static orchestrator follows `graph`");
             }
             return Vec::new();
@@ -95,31 +110,70 @@ impl Builder {
 
     fn edge(&mut self, team: TeamId, file: &At<EdgeFile>) -> Option<DraftEdge> {
         let from = self.members_named(&file.from, team);
-        let when = file.when.as_ref().map_or(Condition::Fixed(true), |when| self.condition(when, Scope::AfterTurn, None));
+        let when = file.when.as_ref().map_or(Condition::Fixed(true), |when| {
+            self.condition(when, Scope::AfterTurn, None)
+        });
         let (names, odds) = match (&file.to, &file.one_of, file.from.first()) {
             (Some(to), None, Some(_)) if !to.is_empty() => (to.to_vec(), None),
             (None, Some(one_of), Some(source)) => {
-                let mut choices: Vec<&str> = names_in(file)[file.from.len()..].iter().map(|name| name.as_str()).collect();
+                let mut choices: Vec<&str> = names_in(file)[file.from.len()..]
+                    .iter()
+                    .map(|name| name.as_str())
+                    .collect();
                 choices.sort_unstable();
-                let (names, odds) = self.one_of(one_of, source, &format!("edge {}", choices.join(" ")));
+                let (names, odds) =
+                    self.one_of(one_of, source, &format!("edge {}", choices.join(" ")));
                 (names, Some(odds))
             }
             _ => {
-                self.fail(file.place, "an edge needs `from`, and either `to` or `one_of`", "write `{from: A, to: B}`");
+                self.fail(
+                    file.place,
+                    "an edge needs `from`, and either `to` or `one_of`",
+                    "write `{from: A, to: B}`",
+                );
                 return None;
             }
         };
-        let to = names.iter().map(|name| if name.as_str() == "end" { None } else { self.member_named(name, team) }).collect();
-        Some(DraftEdge { place: file.place, from, to, when, odds, settings: file.settings.clone() })
+        let to = names
+            .iter()
+            .map(|name| {
+                if name.as_str() == "end" {
+                    None
+                } else {
+                    self.member_named(name, team)
+                }
+            })
+            .collect();
+        Some(DraftEdge {
+            place: file.place,
+            from,
+            to,
+            when,
+            odds,
+            settings: file.settings.clone(),
+        })
     }
 
     pub(super) fn wire(&mut self, team: TeamId, mut edges: Vec<DraftEdge>) {
-        let options: Vec<_> = edges.iter().map(|edge| self.edge_settings(&edge.settings)).collect();
-        let (mut ways_in, mut sure_targets) = (HashMap::<AgentId, u32>::new(), HashMap::<AgentId, usize>::new());
-        for &agent in edges.iter().flat_map(|edge| edge.to.iter().flatten()).chain(&self.plan[team].start) {
+        let options: Vec<_> = edges
+            .iter()
+            .map(|edge| self.edge_settings(&edge.settings))
+            .collect();
+        let (mut ways_in, mut sure_targets) = (
+            HashMap::<AgentId, u32>::new(),
+            HashMap::<AgentId, usize>::new(),
+        );
+        for &agent in edges
+            .iter()
+            .flat_map(|edge| edge.to.iter().flatten())
+            .chain(&self.plan[team].start)
+        {
             *ways_in.entry(agent).or_default() += 1;
         }
-        for edge in edges.iter().filter(|edge| !edge.is_conditional() && edge.from.len() == 1) {
+        for edge in edges
+            .iter()
+            .filter(|edge| !edge.is_conditional() && edge.from.len() == 1)
+        {
             *sure_targets.entry(edge.from[0]).or_default() += edge.to.iter().flatten().count();
         }
         self.check_graph_needs(team, &edges);
@@ -127,7 +181,8 @@ impl Builder {
         let mut groups: IndexMap<(AgentId, String), Vec<(usize, usize)>> = IndexMap::new();
         for (index, (edge, (group, fan_in))) in edges.drain(..).zip(options).enumerate() {
             let fans_out = (edge.odds.is_none() && edge.to.iter().flatten().count() > 1)
-                || (!edge.is_conditional() && edge.from.first().and_then(|from| sure_targets.get(from)) > Some(&1));
+                || (!edge.is_conditional()
+                    && edge.from.first().and_then(|from| sure_targets.get(from)) > Some(&1));
             let role = match edge.from.len() {
                 2.. => Role::Join,
                 _ if fans_out => Role::Branch,
@@ -137,20 +192,41 @@ impl Builder {
                 let agent = (*to)?;
                 let fan_in = fan_in.unwrap_or(self.plan.rules(self.plan[agent].rules, role).fan_in);
                 if fan_in == FanIn::All && !matches!(edge.when, Condition::Fixed(false)) {
-                    groups.entry((agent, group.clone())).or_default().push((index, position));
+                    groups
+                        .entry((agent, group.clone()))
+                        .or_default()
+                        .push((index, position));
                 }
-                Some(Inlet { agent, role, fan_in, shared: ways_in[&agent] > 1, gate: None })
+                Some(Inlet {
+                    agent,
+                    role,
+                    fan_in,
+                    shared: ways_in[&agent] > 1,
+                    gate: None,
+                })
             };
             let to = edge.to.iter().enumerate().map(inlet).collect();
             let gate = (edge.from.len() > 1).then(|| {
                 let targets = edge.to.iter().flatten().copied().collect();
-                graph.gates.push(Gate { sources: edge.from.clone(), targets, place: edge.place, implied: false });
+                graph.gates.push(Gate {
+                    sources: edge.from.clone(),
+                    targets,
+                    place: edge.place,
+                    implied: false,
+                });
                 graph.gates.len() as u32 - 1
             });
             for from in &edge.from {
                 self.plan.agents[from.index()].edges.push(index as u32);
             }
-            graph.edges.push(Edge { place: edge.place, from: edge.from, gate, when: edge.when, to, odds: edge.odds });
+            graph.edges.push(Edge {
+                place: edge.place,
+                from: edge.from,
+                gate,
+                when: edge.when,
+                to,
+                odds: edge.odds,
+            });
         }
         for ((target, _), inlets) in groups.into_iter().filter(|(_, inlets)| inlets.len() > 1) {
             add_implied_gate(&mut graph, target, &inlets);
@@ -160,24 +236,48 @@ impl Builder {
 
     fn check_graph_needs(&mut self, team: TeamId, edges: &[DraftEdge]) {
         let plan = &self.plan;
-        let (Some(mapping), Some(first)) = (&plan.framework, edges.first()) else { return };
+        let (Some(mapping), Some(first)) = (&plan.framework, edges.first()) else {
+            return;
+        };
         let rules = plan.rules(plan[team].rules, Role::Member);
-        let links = |keep: fn(&DraftEdge) -> bool| edges.iter().filter(|edge| keep(edge)).flat_map(DraftEdge::links).collect::<Vec<_>>();
+        let links = |keep: fn(&DraftEdge) -> bool| {
+            edges
+                .iter()
+                .filter(|edge| keep(edge))
+                .flat_map(DraftEdge::links)
+                .collect::<Vec<_>>()
+        };
         let unmet = rules.graph_needs.iter().find_map(|need| match need {
             GraphNeed::Leaf => {
                 let sources: HashSet<_> = edges.iter().flat_map(|edge| &edge.from).collect();
                 let mut targets = edges.iter().flat_map(|edge| &edge.to);
-                targets.all(|to| to.is_some_and(|to| sources.contains(&to))).then_some("every agent has an outgoing edge; add one to `end`")
+                targets
+                    .all(|to| to.is_some_and(|to| sources.contains(&to)))
+                    .then_some("every agent has an outgoing edge; add one to `end`")
             }
             GraphNeed::LimitedCycles => {
-                let limited = rules.limits.iter().any(|limit| limit.per != Per::Turn && limit.default.is_some());
-                let declares_done = plan[team].order.iter().flat_map(|&agent| &plan[agent].policy).any(|rule| rule.done);
+                let limited = rules
+                    .limits
+                    .iter()
+                    .any(|limit| limit.per != Per::Turn && limit.default.is_some());
+                let declares_done = plan[team]
+                    .order
+                    .iter()
+                    .flat_map(|&agent| &plan[agent].policy)
+                    .any(|rule| rule.done);
                 let unlimited = !limited && !declares_done && plan[team].until.is_none();
-                (unlimited && has_cycle(&links(|_| true))).then_some("a cycle has no limit or stop condition; add one")
+                (unlimited && has_cycle(&links(|_| true)))
+                    .then_some("a cycle has no limit or stop condition; add one")
             }
-            GraphNeed::RoutedCycles => has_cycle(&links(|edge| !edge.is_conditional())).then_some("a cycle has no conditional edge; add a `when`"),
+            GraphNeed::RoutedCycles => has_cycle(&links(|edge| !edge.is_conditional()))
+                .then_some("a cycle has no conditional edge; add a `when`"),
         });
-        let refusal = unmet.map(|cause| (first.place, format!("{} does not build this graph: {cause}", mapping.name)));
+        let refusal = unmet.map(|cause| {
+            (
+                first.place,
+                format!("{} does not build this graph: {cause}", mapping.name),
+            )
+        });
         self.plan.refusal = self.plan.refusal.take().or(refusal);
     }
 }
@@ -193,5 +293,10 @@ fn add_implied_gate(graph: &mut Graph, target: AgentId, inlets: &[(usize, usize)
         }
     }
     let place = graph.edges[inlets[inlets.len() - 1].0].place;
-    graph.gates.push(Gate { sources, targets: vec![target], place, implied: true });
+    graph.gates.push(Gate {
+        sources,
+        targets: vec![target],
+        place,
+        implied: true,
+    });
 }

@@ -34,18 +34,39 @@ const DEFAULT_REQUEST: &str = "Begin.";
 
 /// Loads a scenario under the given options. The error is `Diagnostics` where it has a place in the file.
 pub fn load(source: Source, options: &Options) -> Result<Plan> {
-    let scenario = Embedded { file: source.name.clone(), text: source.text.clone() };
+    let scenario = Embedded {
+        file: source.name.clone(),
+        text: source.text.clone(),
+    };
     let document = Document::parse(source)?;
     let (file, mut problems) = document.read::<ScenarioFile>();
     let Some(file) = file else {
         return Err(document.report(problems).into());
     };
-    if let Some(version) = file.version.as_ref().filter(|version| version.value != FORMAT_VERSION) {
-        let problem = Problem::new(version.place, format!("this agentprim reads format version {FORMAT_VERSION}, not {version}"));
-        return Err(document.report(vec![problem.help("upgrade agentprim, or correct the number")]).into());
+    if let Some(version) = file
+        .version
+        .as_ref()
+        .filter(|version| version.value != FORMAT_VERSION)
+    {
+        let problem = Problem::new(
+            version.place,
+            format!("this agentprim reads format version {FORMAT_VERSION}, not {version}"),
+        );
+        return Err(document
+            .report(vec![
+                problem.help("upgrade agentprim, or correct the number"),
+            ])
+            .into());
     }
     let shape_is_sound = problems.is_empty();
-    let mut builder = Builder::new(document, Setup { scenario, options: options.clone() }, &file);
+    let mut builder = Builder::new(
+        document,
+        Setup {
+            scenario,
+            options: options.clone(),
+        },
+        &file,
+    );
     match builder.build(file, shape_is_sound) {
         Err(error) if problems.is_empty() && builder.problems.is_empty() => return Err(error),
         _ => problems.append(&mut builder.problems),
@@ -73,7 +94,9 @@ struct Builder {
 impl Builder {
     fn new(document: Document, setup: Setup, file: &ScenarioFile) -> Builder {
         let stem = std::path::Path::new(&setup.scenario.file).file_stem();
-        let fallback = stem.map_or("scenario".into(), |stem| stem.to_string_lossy().into_owned());
+        let fallback = stem.map_or("scenario".into(), |stem| {
+            stem.to_string_lossy().into_owned()
+        });
         let plan = Plan {
             name: file.name.clone().unwrap_or(fallback),
             description: file.description.clone(),
@@ -120,7 +143,11 @@ impl Builder {
         let root = self.choose_framework(&mut file)?;
         if root.agents.is_none() {
             if shape_is_sound {
-                self.fail(Place::default(), "a scenario needs `agents`", "add `agents:`, with a name on each line under it");
+                self.fail(
+                    Place::default(),
+                    "a scenario needs `agents`",
+                    "add `agents:`, with a name on each line under it",
+                );
             }
             return Ok(());
         }
@@ -137,7 +164,11 @@ impl Builder {
         self.report_idle_settings();
         for line in &file.expect {
             let condition = self.condition(line, Scope::Expect, None);
-            self.plan.expectations.push(Expectation { source: line.0.clone(), place: line.place, condition });
+            self.plan.expectations.push(Expectation {
+                source: line.0.clone(),
+                place: line.place,
+                condition,
+            });
         }
         Ok(())
     }
@@ -154,7 +185,11 @@ impl Builder {
     }
 
     fn read_params(&mut self, file: &ScenarioFile) -> Result<()> {
-        let mut values: IndexMap<&str, Json> = file.params.iter().map(|(name, value)| (name.as_str(), value.clone())).collect();
+        let mut values: IndexMap<&str, Json> = file
+            .params
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.clone()))
+            .collect();
         for (name, typed) in &self.plan.setup.options.params {
             let name = name.strip_prefix("params.").unwrap_or(name);
             let Some(value) = values.get_mut(name) else {
@@ -168,7 +203,11 @@ impl Builder {
             *value = retype(name, typed, value)?;
         }
         self.names.params = values.keys().map(|&name| name.to_owned()).collect();
-        let fields = values.iter().fold(Fields::default(), |fields, (name, value)| fields.with(name, from_json(value)));
+        let fields = values
+            .iter()
+            .fold(Fields::default(), |fields, (name, value)| {
+                fields.with(name, from_json(value))
+            });
         self.params = fields.into_value();
         self.plan.jinja.params = self.params.clone();
         Ok(())
@@ -177,10 +216,17 @@ impl Builder {
     fn read_requests(&mut self, file: &ScenarioFile) {
         let written = file.input.as_ref().map_or(&[][..], |input| &input[..]);
         let fallback = [At::from(Either::Short(DEFAULT_REQUEST.to_owned()))];
-        for request in if written.is_empty() { &fallback } else { written } {
+        for request in if written.is_empty() {
+            &fallback
+        } else {
+            written
+        } {
             let long = match &request.value {
                 Either::Long(long) => long.clone(),
-                Either::Short(text) => RequestFile { text: Some(at(text.clone(), request.place)), ..Default::default() },
+                Either::Short(text) => RequestFile {
+                    text: Some(at(text.clone(), request.place)),
+                    ..Default::default()
+                },
             };
             let text = long.text.unwrap_or(DEFAULT_REQUEST.to_owned().into());
             let request = Request {
@@ -189,7 +235,9 @@ impl Builder {
                     Template::Varying(_) => Text::EMPTY,
                 },
                 untrusted: long.untrusted,
-                start: long.start.map_or(Vec::new(), |names| self.members_named(&names, TeamId(0))),
+                start: long
+                    .start
+                    .map_or(Vec::new(), |names| self.members_named(&names, TeamId(0))),
                 needs: self.agents_named(&long.needs),
                 limits: self.request_limits(&long.settings),
             };
@@ -201,7 +249,8 @@ impl Builder {
         let found = self.names.agents.get(name.as_str()).copied();
         if found.is_none() && self.has_room_for_problems() {
             let problem = Problem::new(name.place, format!("unknown agent `{name}`"));
-            self.problems.push(problem.suggest(name, self.names.agents.keys().map(String::as_str)));
+            self.problems
+                .push(problem.suggest(name, self.names.agents.keys().map(String::as_str)));
         }
         found
     }
@@ -213,7 +262,10 @@ impl Builder {
 
     /// Without repeats.
     fn agents_named(&mut self, names: &[Name]) -> Vec<AgentId> {
-        let found: indexmap::IndexSet<_> = names.iter().filter_map(|name| self.agent_named(name)).collect();
+        let found: indexmap::IndexSet<_> = names
+            .iter()
+            .filter_map(|name| self.agent_named(name))
+            .collect();
         found.into_iter().collect()
     }
 
@@ -221,10 +273,18 @@ impl Builder {
         let id = self.agent_named(name)?;
         let agent = &self.plan[id];
         if agent.is_lead {
-            self.fail(name.place, format!("`{name}` is a lead, which only its orchestrator starts"), "name one of the team's agents");
+            self.fail(
+                name.place,
+                format!("`{name}` is a lead, which only its orchestrator starts"),
+                "name one of the team's agents",
+            );
         } else if agent.member_of != team {
             let help = "name an agent of this team; a nested team goes by its own name";
-            self.fail(name.place, format!("`{name}` belongs to another team"), help);
+            self.fail(
+                name.place,
+                format!("`{name}` belongs to another team"),
+                help,
+            );
         } else {
             return Some(id);
         }
@@ -232,7 +292,10 @@ impl Builder {
     }
 
     fn members_named(&mut self, names: &[Name], team: TeamId) -> Vec<AgentId> {
-        let found: indexmap::IndexSet<_> = names.iter().filter_map(|name| self.member_named(name, team)).collect();
+        let found: indexmap::IndexSet<_> = names
+            .iter()
+            .filter_map(|name| self.member_named(name, team))
+            .collect();
         found.into_iter().collect()
     }
 
@@ -241,20 +304,28 @@ impl Builder {
             return Text::EMPTY;
         }
         self.plan.texts.push(text.to_owned());
-        Text { id: self.plan.texts.len() as u32 - 1, tokens: self.plan.tokenizer.count(text) }
+        Text {
+            id: self.plan.texts.len() as u32 - 1,
+            tokens: self.plan.tokenizer.count(text),
+        }
     }
 
     /// Saved runs replay by these hashes (FNV-1a), so they must never change.
     fn site(&mut self, owner: &str, purpose: &str, place: Place) -> SiteId {
         let bytes = owner.bytes().chain([0]).chain(purpose.bytes());
-        let hash = bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        let hash = bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+        });
         self.plan.sites.push(Site { hash, place });
         SiteId(self.plan.sites.len() as u32 - 1)
     }
 
     fn topic(&mut self, name: &str) -> TopicId {
         *self.topics.entry(name.to_owned()).or_insert_with(|| {
-            self.plan.topics.push(Topic { name: name.to_owned(), servers: Vec::new() });
+            self.plan.topics.push(Topic {
+                name: name.to_owned(),
+                servers: Vec::new(),
+            });
             TopicId(self.plan.topics.len() as u32 - 1)
         })
     }
@@ -266,17 +337,23 @@ fn at<T>(value: T, place: Place) -> At<T> {
 
 /// A value from the command line, read as the same kind as the param's own.
 fn retype(name: &str, typed: &str, declared: &Json) -> Result<Json> {
-    let parsed = Document::parse(Source::new(name, typed)).ok().and_then(|document| document.read::<Json>().0);
+    let parsed = Document::parse(Source::new(name, typed))
+        .ok()
+        .and_then(|document| document.read::<Json>().0);
     Ok(match (declared, parsed) {
         (Json::String(_), _) => typed.into(),
         (Json::Bool(_), _) => match typed.to_lowercase().as_str() {
             "true" | "yes" | "on" | "1" => true.into(),
             "false" | "no" | "off" | "0" => false.into(),
-            _ => bail!("the param `{name}` is true or false, not `{typed}`\nhelp: write `--set {name}=true`"),
+            _ => bail!(
+                "the param `{name}` is true or false, not `{typed}`\nhelp: write `--set {name}=true`"
+            ),
         },
         (Json::Number(_), Some(number @ Json::Number(_))) => number,
         (Json::Number(_), _) if typed != "unknown" && numbers::parse_duration(typed).is_none() => {
-            bail!("the param `{name}` is a number, not `{typed}`\nhelp: write it like `--set {name}={declared}`")
+            bail!(
+                "the param `{name}` is a number, not `{typed}`\nhelp: write it like `--set {name}={declared}`"
+            )
         }
         (_, parsed) => parsed.unwrap_or(typed.into()),
     })

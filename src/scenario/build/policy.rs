@@ -12,27 +12,53 @@ impl Builder {
     pub(super) fn rule(&mut self, id: AgentId, index: usize, file: &At<RuleFile>) -> Rule {
         let name = self.plan[id].name.clone();
         let purpose = |what: &str| format!("rule {index} {what}");
-        let mut calls: Vec<_> = file.call.iter().filter_map(|call| self.call(id, call)).collect();
-        calls.extend(file.invent.iter().filter_map(|call| self.invented_call(id, call)));
-        if file.repeat && file.call.is_empty() && file.invent.is_empty() && file.handoff.is_empty() {
-            self.fail(file.place, "`repeat` needs a `call`, since any other rule ends the turn", "add a `call`, or remove `repeat`");
+        let mut calls: Vec<_> = file
+            .call
+            .iter()
+            .filter_map(|call| self.call(id, call))
+            .collect();
+        calls.extend(
+            file.invent
+                .iter()
+                .filter_map(|call| self.invented_call(id, call)),
+        );
+        if file.repeat && file.call.is_empty() && file.invent.is_empty() && file.handoff.is_empty()
+        {
+            self.fail(
+                file.place,
+                "`repeat` needs a `call`, since any other rule ends the turn",
+                "add a `call`, or remove `repeat`",
+            );
         }
         let handoffs = file.handoff.iter().enumerate();
         Rule {
             place: file.place,
-            when: file.when.as_ref().map_or(Condition::Fixed(true), |when| self.condition(when, Scope::Turn, Some(id))),
+            when: file.when.as_ref().map_or(Condition::Fixed(true), |when| {
+                self.condition(when, Scope::Turn, Some(id))
+            }),
             chance: self.chance(&file.chance, &name, &purpose("chance")),
             once: file.once.then(|| {
                 self.plan.once_rules += 1;
                 self.plan.once_rules as u32 - 1
             }),
             repeat: file.repeat,
-            say: file.say.as_ref().map(|say| self.template(say, Scope::Turn, Some(id))),
+            say: file
+                .say
+                .as_ref()
+                .map(|say| self.template(say, Scope::Turn, Some(id))),
             tokens: self.drawn(&file.tokens, Unit::Tokens, &name, &purpose("tokens")),
             latency: self.drawn(&file.latency, Unit::Time, &name, &purpose("latency")),
             calls,
-            handoffs: handoffs.filter_map(|(nth, handoff)| self.handoff(id, handoff, &purpose(&format!("handoff {nth}")))).collect(),
-            sets: file.set.iter().filter_map(|(key, value)| self.set(id, key, value)).collect(),
+            handoffs: handoffs
+                .filter_map(|(nth, handoff)| {
+                    self.handoff(id, handoff, &purpose(&format!("handoff {nth}")))
+                })
+                .collect(),
+            sets: file
+                .set
+                .iter()
+                .filter_map(|(key, value)| self.set(id, key, value))
+                .collect(),
             posts: file.post.iter().map(|topic| self.topic(topic)).collect(),
             done: file.done,
         }
@@ -40,32 +66,70 @@ impl Builder {
 
     fn call(&mut self, id: AgentId, file: &At<Either<String, CallFile>>) -> Option<Call> {
         let CallFile { name, input } = match &file.value {
-            Either::Short(name) => CallFile { name: at(name.clone(), file.place), input: None },
+            Either::Short(name) => CallFile {
+                name: at(name.clone(), file.place),
+                input: None,
+            },
             Either::Long(call) => call.clone(),
         };
         let input = self.optional_template(&input, Some(id));
-        Some(Call { target: self.callee_named(&name)?, input, place: name.place })
+        Some(Call {
+            target: self.callee_named(&name)?,
+            input,
+            place: name.place,
+        })
     }
 
-    fn invented_call(&mut self, id: AgentId, file: &At<Either<String, InventFile>>) -> Option<Call> {
+    fn invented_call(
+        &mut self,
+        id: AgentId,
+        file: &At<Either<String, InventFile>>,
+    ) -> Option<Call> {
         let (target, input) = match &file.value {
             Either::Short(name) => (Target::UnknownTool(self.text(name)), &None),
-            Either::Long(InventFile { name: Some(name), handoff: None, input }) => (Target::UnknownTool(self.text(name)), input),
-            Either::Long(InventFile { name: None, handoff: Some(name), input }) => (Target::UnknownHandoff(self.text(name)), input),
+            Either::Long(InventFile {
+                name: Some(name),
+                handoff: None,
+                input,
+            }) => (Target::UnknownTool(self.text(name)), input),
+            Either::Long(InventFile {
+                name: None,
+                handoff: Some(name),
+                input,
+            }) => (Target::UnknownHandoff(self.text(name)), input),
             Either::Long(_) => {
-                self.fail(file.place, "`invent` needs either `name` or `handoff`", "write `invent: TOOL` or `invent: {handoff: AGENT}`");
+                self.fail(
+                    file.place,
+                    "`invent` needs either `name` or `handoff`",
+                    "write `invent: TOOL` or `invent: {handoff: AGENT}`",
+                );
                 return None;
             }
         };
-        Some(Call { target, input: self.optional_template(input, Some(id)), place: file.place })
+        Some(Call {
+            target,
+            input: self.optional_template(input, Some(id)),
+            place: file.place,
+        })
     }
 
-    fn handoff(&mut self, id: AgentId, file: &At<Either<String, HandoffFile>>, purpose: &str) -> Option<Handoff> {
+    fn handoff(
+        &mut self,
+        id: AgentId,
+        file: &At<Either<String, HandoffFile>>,
+        purpose: &str,
+    ) -> Option<Handoff> {
         let long = match &file.value {
-            Either::Short(name) => HandoffFile { to: Some(at(name.clone(), file.place)), ..HandoffFile::default() },
+            Either::Short(name) => HandoffFile {
+                to: Some(at(name.clone(), file.place)),
+                ..HandoffFile::default()
+            },
             Either::Long(handoff) => handoff.clone(),
         };
-        let (reason, payload) = (self.optional_template(&long.reason, Some(id)), self.optional_template(&long.payload, Some(id)));
+        let (reason, payload) = (
+            self.optional_template(&long.reason, Some(id)),
+            self.optional_template(&long.payload, Some(id)),
+        );
         let (names, odds) = match (long.to, &long.one_of) {
             (Some(to), None) => (vec![to], None),
             (None, Some(one_of)) => {
@@ -73,12 +137,25 @@ impl Builder {
                 (names, Some(odds))
             }
             _ => {
-                self.fail(file.place, "a handoff needs either `to` or `one_of`", "write `handoff: {to: AGENT}` or `handoff: {one_of: [A, B]}`");
+                self.fail(
+                    file.place,
+                    "a handoff needs either `to` or `one_of`",
+                    "write `handoff: {to: AGENT}` or `handoff: {one_of: [A, B]}`",
+                );
                 return None;
             }
         };
-        let to = names.iter().filter_map(|name| self.handoff_target(id, name)).collect();
-        Some(Handoff { to, odds, reason, payload, place: file.place })
+        let to = names
+            .iter()
+            .filter_map(|name| self.handoff_target(id, name))
+            .collect();
+        Some(Handoff {
+            to,
+            odds,
+            reason,
+            payload,
+            place: file.place,
+        })
     }
 
     /// Control can pass within a team and outwards, but not into the middle of another team.
@@ -90,7 +167,10 @@ impl Builder {
         let to = self.agent_named(name)?;
         let team = self.plan[self.plan[to].member_of].agent;
         if !self.plan.is_within(from, team) {
-            let help = format!("hand off to its team, `{}`, or `call` it", self.plan[team].name);
+            let help = format!(
+                "hand off to its team, `{}`, or `call` it",
+                self.plan[team].name
+            );
             self.fail(name.place, format!("`{name}` is inside another team"), help);
         }
         Some(to)
@@ -104,9 +184,22 @@ impl Builder {
             other => matches!(other, Formula::Varying(_)),
         };
         if self.plan[key].merge == Some(Merge::Add) && !may_be_number {
-            self.fail(written.place, format!("`{path}` adds what is written, so this must be a number"), "write a number, or use `merge: append`");
+            self.fail(
+                written.place,
+                format!("`{path}` adds what is written, so this must be a number"),
+                "write a number, or use `merge: append`",
+            );
         }
-        let reads_key = value.expressions().iter().flat_map(|expression| &expression.reads).any(|read| read.var == Var::Key(key));
-        Some(Set { key, value, reads_key, place: path.place })
+        let reads_key = value
+            .expressions()
+            .iter()
+            .flat_map(|expression| &expression.reads)
+            .any(|read| read.var == Var::Key(key));
+        Some(Set {
+            key,
+            value,
+            reads_key,
+            place: path.place,
+        })
     }
 }

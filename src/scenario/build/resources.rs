@@ -21,21 +21,44 @@ impl Builder {
     }
 
     fn add_model(&mut self, name: &Name, file: &ModelFile) -> ModelId {
-        let listed = self.plan.setup.options.prices.get(file.name.as_ref().unwrap_or(name)).copied();
+        let listed = self
+            .plan
+            .setup
+            .options
+            .prices
+            .get(file.name.as_ref().unwrap_or(name))
+            .copied();
         let stated_price = file.price.as_ref().map(|price| {
-            let mut per_token = |dollars| self.number(dollars, Unit::Dollars).unwrap_or(0.0) * PER_MILLION;
-            Price { input: per_token(&price.input), output: per_token(&price.output) }
+            let mut per_token =
+                |dollars| self.number(dollars, Unit::Dollars).unwrap_or(0.0) * PER_MILLION;
+            Price {
+                input: per_token(&price.input),
+                output: per_token(&price.output),
+            }
         });
-        let listed_price = listed.and_then(|listed| Some(Price { input: listed.input_cost_per_token?, output: listed.output_cost_per_token? }));
-        let context = self.optional_number(&file.context, Unit::Tokens).map(|tokens| tokens as u64);
+        let listed_price = listed.and_then(|listed| {
+            Some(Price {
+                input: listed.input_cost_per_token?,
+                output: listed.output_cost_per_token?,
+            })
+        });
+        let context = self
+            .optional_number(&file.context, Unit::Tokens)
+            .map(|tokens| tokens as u64);
         let model = Model {
             name: name.value.clone(),
             place: name.place,
             provider_name: file.name.clone(),
             price: stated_price.or(listed_price),
-            latency: file.latency.as_ref().and_then(|latency| self.quantity(latency, Unit::Time)),
+            latency: file
+                .latency
+                .as_ref()
+                .and_then(|latency| self.quantity(latency, Unit::Time)),
             context: context.or(listed.and_then(|listed| listed.max_input_tokens)),
-            endpoint: file.endpoint.as_ref().map(|endpoint| self.with_params(endpoint)),
+            endpoint: file
+                .endpoint
+                .as_ref()
+                .map(|endpoint| self.with_params(endpoint)),
             key_env: file.key_env.as_ref().map(|variable| variable.value.clone()),
         };
         self.plan.models.push(model);
@@ -66,10 +89,13 @@ impl Builder {
         if !wanted.eq_ignore_ascii_case("none") {
             let problem = Problem::new(name.place, format!("unknown model `{wanted}`"));
             let known = self.models.keys().map(String::as_str).chain(["none"]);
-            self.problems.push(match crate::text::nearest(&wanted, known) {
-                Some(near) => problem.help(format!("did you mean `{near}`?")),
-                None => problem.help("declare it under `models`, or pass `--prices` with a file that lists it"),
-            });
+            self.problems
+                .push(match crate::text::nearest(&wanted, known) {
+                    Some(near) => problem.help(format!("did you mean `{near}`?")),
+                    None => problem.help(
+                        "declare it under `models`, or pass `--prices` with a file that lists it",
+                    ),
+                });
         }
         None
     }
@@ -82,18 +108,24 @@ impl Builder {
     }
 
     fn tool(&mut self, name: &Name, file: &ToolFile) -> Tool {
-        let or_else = |stated: &Option<At<String>>, builder: &mut Builder, fallback: String| match stated {
-            Some(text) => builder.template(text, Scope::Turn, None),
-            None => Template::Fixed(builder.text(&fallback)),
-        };
+        let or_else =
+            |stated: &Option<At<String>>, builder: &mut Builder, fallback: String| match stated {
+                Some(text) => builder.template(text, Scope::Turn, None),
+                None => Template::Fixed(builder.text(&fallback)),
+            };
         let mut latency = self.drawn(&file.latency, Unit::Time, name, "latency");
         let timeout_ms = self.optional_number(&file.timeout, Unit::Time);
         let mut times_out = None;
-        if let (Some(cap), Some(latency), Some(stated)) = (timeout_ms, &mut latency, &file.timeout) {
+        if let (Some(cap), Some(latency), Some(stated)) = (timeout_ms, &mut latency, &file.timeout)
+        {
             let share = latency.quantity.share_up_to(cap);
             if share < 1.0 {
                 times_out = Some(self.yes_or_no(1.0 - share, name, "timeout", stated.place));
-                latency.quantity = Quantity::Below { whole: Box::new(latency.quantity.clone()), share, cap };
+                latency.quantity = Quantity::Below {
+                    whole: Box::new(latency.quantity.clone()),
+                    share,
+                    cap,
+                };
             }
         }
         let mcp = file.mcp.as_ref().map(|mcp| self.mcp(mcp));
@@ -112,11 +144,14 @@ impl Builder {
             effect: file.effect,
             untrusted: file.untrusted,
             approval: self.approval(&file.approval, name),
-            lock: file.lock.as_ref().and_then(|lock| match lock.0.to_lowercase().as_str() {
-                "false" => None,
-                "true" => Some(self.lock(name)),
-                _ => Some(self.lock(&lock.0)),
-            }),
+            lock: file
+                .lock
+                .as_ref()
+                .and_then(|lock| match lock.0.to_lowercase().as_str() {
+                    "false" => None,
+                    "true" => Some(self.lock(name)),
+                    _ => Some(self.lock(&lock.0)),
+                }),
             live: self.plan.setup.options.live && mcp.is_some(),
             mcp,
         }
@@ -134,12 +169,27 @@ impl Builder {
         let server = match &file.value {
             Either::Long(server) => server.clone(),
             Either::Short(words) => match &words[..] {
-                [url] if url.starts_with("http://") || url.starts_with("https://") => McpFile { url: Some(url.clone()), ..McpFile::default() },
-                _ => McpFile { command: Some(words.clone()), ..McpFile::default() },
+                [url] if url.starts_with("http://") || url.starts_with("https://") => McpFile {
+                    url: Some(url.clone()),
+                    ..McpFile::default()
+                },
+                _ => McpFile {
+                    command: Some(words.clone()),
+                    ..McpFile::default()
+                },
             },
         };
-        if server.command.as_ref().is_some_and(|words| !words.is_empty()) == server.url.is_some() {
-            self.fail(file.place, "`mcp` needs either a command or a URL", "write `mcp: {command: [python, server.py]}` or `mcp: {url: …}`");
+        if server
+            .command
+            .as_ref()
+            .is_some_and(|words| !words.is_empty())
+            == server.url.is_some()
+        {
+            self.fail(
+                file.place,
+                "`mcp` needs either a command or a URL",
+                "write `mcp: {command: [python, server.py]}` or `mcp: {url: …}`",
+            );
         }
         server
     }

@@ -2,10 +2,10 @@
 
 use super::numbers::Unit;
 use super::{Builder, at};
+use crate::mapping::Mapping;
 use crate::mapping::construct::{Construct, Role, SettingPlace};
 use crate::mapping::limit::{Counts, Limit, Per, Then};
 use crate::mapping::rules::{FanIn, RulePatch, Rules};
-use crate::mapping::{self, Mapping};
 use crate::scenario::file::{Name, Scalar, Settings};
 use crate::scenario::plan::{AgentId, RuleSet, RuleSetId, TeamId};
 use crate::text::same_word;
@@ -48,28 +48,52 @@ impl Builder {
         let owner = self.plan[team].agent;
         let (mut in_force, place) = match owner {
             AgentId::ROOT => (Vec::new(), SettingPlace::Scenario),
-            _ => (self.settings.in_force[self.plan[owner].member_of.index()].clone(), SettingPlace::Team),
+            _ => (
+                self.settings.in_force[self.plan[owner].member_of.index()].clone(),
+                SettingPlace::Team,
+            ),
         };
         in_force.extend(self.own_settings(owner, place));
         let shared = self.rule_set(team, None, construct, &in_force);
         self.plan.teams[team.index()].rules = shared;
-        for member in self.members[team.index()].clone().into_iter().chain([self.plan[team].lead]) {
+        for member in self.members[team.index()]
+            .clone()
+            .into_iter()
+            .chain([self.plan[team].lead])
+        {
             let mut own = match self.plan[member].team {
                 None => self.own_settings(member, SettingPlace::Agent),
                 Some(_) => self.own_settings(member, SettingPlace::Team),
             };
-            own.retain(|stated| self.plan[member].team.is_none() || matches!(stated.meaning, Meaning::Rules(_)));
+            own.retain(|stated| {
+                self.plan[member].team.is_none() || matches!(stated.meaning, Meaning::Rules(_))
+            });
             self.plan.agents[member.index()].rules = match own.is_empty() {
                 true => shared,
-                false => self.rule_set(team, Some(member), construct, &[&in_force[..], &own].concat()),
+                false => self.rule_set(
+                    team,
+                    Some(member),
+                    construct,
+                    &[&in_force[..], &own].concat(),
+                ),
             };
         }
         self.settings.in_force.push(in_force);
     }
 
-    fn rule_set(&mut self, team: TeamId, agent: Option<AgentId>, construct: &Option<Construct>, stated: &[Stated]) -> RuleSetId {
+    fn rule_set(
+        &mut self,
+        team: TeamId,
+        agent: Option<AgentId>,
+        construct: &Option<Construct>,
+        stated: &[Stated],
+    ) -> RuleSetId {
         let plan = &self.plan;
-        let mut patches: Vec<&RulePatch> = plan.framework.iter().map(|mapping| &mapping.rules).collect();
+        let mut patches: Vec<&RulePatch> = plan
+            .framework
+            .iter()
+            .map(|mapping| &mapping.rules)
+            .collect();
         patches.extend(construct.iter().map(|construct| &construct.rules));
         patches.extend(stated.iter().filter_map(|stated| match &stated.meaning {
             Meaning::Rules(patch) => Some(&**patch),
@@ -80,10 +104,18 @@ impl Builder {
             for limit in &mut rules.limits {
                 let mut reaching = stated.iter().rev().filter(|stated| {
                     limit.setting.as_ref() == Some(&stated.name.value)
-                        && (Some(stated.owner) == agent || reaches_down(limit, role, stated.owner == plan[team].agent))
+                        && (Some(stated.owner) == agent
+                            || reaches_down(limit, role, stated.owner == plan[team].agent))
                 });
-                if let Some(Stated { name, meaning: Meaning::Number(number), .. }) = reaching.next() {
-                    self.settings.effective.extend(reaching.map(|stated| stated.name.place).chain([name.place]));
+                if let Some(Stated {
+                    name,
+                    meaning: Meaning::Number(number),
+                    ..
+                }) = reaching.next()
+                {
+                    self.settings
+                        .effective
+                        .extend(reaching.map(|stated| stated.name.place).chain([name.place]));
                     limit.default = *number;
                 }
             }
@@ -96,12 +128,16 @@ impl Builder {
 
     fn own_settings(&mut self, owner: AgentId, place: SettingPlace) -> Vec<Stated> {
         let draft = self.drafts[owner.index()].clone();
-        draft.settings.as_ref().map_or(Vec::new(), |settings| self.read_settings(settings, place, owner))
+        draft.settings.as_ref().map_or(Vec::new(), |settings| {
+            self.read_settings(settings, place, owner)
+        })
     }
 
     pub(super) fn request_limits(&mut self, settings: &Settings) -> Vec<(String, Option<u64>)> {
         let stated = self.read_settings(settings, SettingPlace::Request, AgentId::ROOT);
-        self.settings.effective.extend(stated.iter().map(|stated| stated.name.place));
+        self.settings
+            .effective
+            .extend(stated.iter().map(|stated| stated.name.place));
         let number = |stated: Stated| match stated.meaning {
             Meaning::Number(number) => Some((stated.name.value, number)),
             _ => None,
@@ -122,21 +158,41 @@ impl Builder {
         (group, fan_in)
     }
 
-    fn read_settings(&mut self, settings: &Settings, place: SettingPlace, owner: AgentId) -> Vec<Stated> {
+    fn read_settings(
+        &mut self,
+        settings: &Settings,
+        place: SettingPlace,
+        owner: AgentId,
+    ) -> Vec<Stated> {
         let stated = settings.iter().filter_map(|(name, value)| {
             let meaning = self.meaning(name, value, place)?;
-            Some(Stated { name: name.clone(), owner, meaning })
+            Some(Stated {
+                name: name.clone(),
+                owner,
+                meaning,
+            })
         });
         stated.collect()
     }
 
     fn meaning(&mut self, name: &Name, value: &At<Json>, place: SettingPlace) -> Option<Meaning> {
-        let known = self.plan.framework.as_ref().and_then(|mapping| mapping.settings.get(name.as_str()));
+        let known = self
+            .plan
+            .framework
+            .as_ref()
+            .and_then(|mapping| mapping.settings.get(name.as_str()));
         let Some(setting) = known.filter(|setting| setting.on.contains(&place)).cloned() else {
             self.reject_setting(name, place);
             return None;
         };
-        let written = at(Scalar(value.as_str().map_or_else(|| value.to_string(), str::to_owned)), value.place);
+        let written = at(
+            Scalar(
+                value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), str::to_owned),
+            ),
+            value.place,
+        );
         let text = self.literal(&written)?;
         if setting.groups_edges {
             return Some(Meaning::Label(text));
@@ -144,12 +200,20 @@ impl Builder {
         if setting.values.is_empty() {
             self.settings.numbers.push(name.clone());
             let lifted = ["null", "none"].iter().any(|word| same_word(word, &text));
-            return Some(Meaning::Number(if lifted { None } else { Some(self.number(&written, Unit::Count)? as u64) }));
+            return Some(Meaning::Number(if lifted {
+                None
+            } else {
+                Some(self.number(&written, Unit::Count)? as u64)
+            }));
         }
-        let patch = setting.values.iter().find(|(choice, _)| same_word(choice, &text));
+        let patch = setting
+            .values
+            .iter()
+            .find(|(choice, _)| same_word(choice, &text));
         if patch.is_none() {
             let problem = Problem::new(value.place, format!("`{name}` cannot be `{text}`"));
-            self.problems.push(problem.suggest(&text, setting.values.keys().map(String::as_str)));
+            self.problems
+                .push(problem.suggest(&text, setting.values.keys().map(String::as_str)));
         }
         Some(Meaning::Rules(Box::new(patch?.1.clone())))
     }
@@ -157,27 +221,59 @@ impl Builder {
     /// Another framework's setting is ignored under `--as`, or where no framework runs. Any other is an error.
     fn reject_setting(&mut self, name: &Name, place: SettingPlace) {
         let running = self.plan.framework.as_ref();
-        let built_in = self.settings.built_in.get_or_insert_with(mapping::builtin);
-        let all = || running.into_iter().chain(&self.settings.declared).chain(built_in.iter());
-        let owner = all().find(|mapping| mapping.settings.get(name.as_str()).is_some_and(|setting| setting.on.contains(&place)));
+        let built_in = self.settings.built_in.get_or_insert_with(Mapping::builtin);
+        let all = || {
+            running
+                .into_iter()
+                .chain(&self.settings.declared)
+                .chain(built_in.iter())
+        };
+        let owner = all().find(|mapping| {
+            mapping
+                .settings
+                .get(name.as_str())
+                .is_some_and(|setting| setting.on.contains(&place))
+        });
         let may_ignore = running.is_none() || self.plan.setup.options.framework.is_some();
-        let here = running.map_or("without a framework".to_owned(), |mapping| format!("under {}", mapping.name));
-        let known = running.or_else(|| all().find(|mapping| mapping.settings.contains_key(name.as_str())));
-        let problem = match (owner, known.and_then(|mapping| mapping.settings.get(name.as_str()))) {
+        let here = running.map_or("without a framework".to_owned(), |mapping| {
+            format!("under {}", mapping.name)
+        });
+        let known =
+            running.or_else(|| all().find(|mapping| mapping.settings.contains_key(name.as_str())));
+        let problem = match (
+            owner,
+            known.and_then(|mapping| mapping.settings.get(name.as_str())),
+        ) {
             (Some(owner), _) if may_ignore => {
-                let warning = format!("`{name}` is a setting of {}, and is ignored {here}", owner.name);
+                let warning = format!(
+                    "`{name}` is a setting of {}, and is ignored {here}",
+                    owner.name
+                );
                 return self.warn(name.place, warning);
             }
             (_, Some(setting)) => {
-                let places: Vec<_> = setting.on.iter().map(|place| format!("the {place}")).collect();
-                Problem::new(name.place, format!("`{name}` cannot stand on this {place}")).help(format!("put it on {}", places.join(" or ")))
+                let places: Vec<_> = setting
+                    .on
+                    .iter()
+                    .map(|place| format!("the {place}"))
+                    .collect();
+                Problem::new(name.place, format!("`{name}` cannot stand on this {place}"))
+                    .help(format!("put it on {}", places.join(" or ")))
             }
             (owner, None) => {
-                let belongs = owner.map_or(String::new(), |owner| format!("; it is a setting of {}", owner.name));
+                let belongs = owner.map_or(String::new(), |owner| {
+                    format!("; it is a setting of {}", owner.name)
+                });
                 let candidates = all().take(if running.is_some() { 1 } else { usize::MAX });
-                let names = candidates.flat_map(|mapping| mapping.settings.keys()).map(String::as_str);
+                let names = candidates
+                    .flat_map(|mapping| mapping.settings.keys())
+                    .map(String::as_str);
                 let under = running.map_or(String::new(), |_| format!(" {here}"));
-                Problem::new(name.place, format!("unknown setting `{name}`{under}{belongs}")).suggest(name, names)
+                Problem::new(
+                    name.place,
+                    format!("unknown setting `{name}`{under}{belongs}"),
+                )
+                .suggest(name, names)
             }
         };
         self.problems.push(problem);
@@ -186,7 +282,10 @@ impl Builder {
     pub(super) fn report_idle_settings(&mut self) {
         for name in std::mem::take(&mut self.settings.numbers) {
             if !self.settings.effective.contains(&name.place) {
-                self.warn(name.place, format_args!("`{name}` limits nothing in the construct that runs here"));
+                self.warn(
+                    name.place,
+                    format_args!("`{name}` limits nothing in the construct that runs here"),
+                );
             }
         }
     }
@@ -195,6 +294,8 @@ impl Builder {
 /// Whether a number that a team states, this one or one around it, holds for its members in a role.
 fn reaches_down(limit: &Limit, role: Role, own_team: bool) -> bool {
     let is_stop_condition = limit.counts.belongs_to_team() && limit.then == Then::Stop;
-    let counts_afresh = role == Role::Called && limit.per != Per::Turn && !matches!(limit.counts, Counts::Depth | Counts::Children);
+    let counts_afresh = role == Role::Called
+        && limit.per != Per::Turn
+        && !matches!(limit.counts, Counts::Depth | Counts::Children);
     !counts_afresh && (own_team || !is_stop_condition)
 }

@@ -27,8 +27,10 @@ const METHODS: [(&str, &str); 9] = [
     ("endswith", "endingwith"),
 ];
 
-static STRICT: LazyLock<Environment<'static>> = LazyLock::new(|| environment(UndefinedBehavior::SemiStrict));
-static LENIENT: LazyLock<Environment<'static>> = LazyLock::new(|| environment(UndefinedBehavior::Chainable));
+static STRICT: LazyLock<Environment<'static>> =
+    LazyLock::new(|| environment(UndefinedBehavior::SemiStrict));
+static LENIENT: LazyLock<Environment<'static>> =
+    LazyLock::new(|| environment(UndefinedBehavior::Chainable));
 
 fn environment(undefined: UndefinedBehavior) -> Environment<'static> {
     let mut environment = Environment::new();
@@ -40,10 +42,17 @@ fn environment(undefined: UndefinedBehavior) -> Environment<'static> {
     environment
 }
 
-fn call_method(state: &mut State, receiver: &Value, method: &str, arguments: &[Value]) -> Result<Value, Error> {
+fn call_method(
+    state: &mut State,
+    receiver: &Value,
+    method: &str,
+    arguments: &[Value],
+) -> Result<Value, Error> {
     let arguments = [std::slice::from_ref(receiver), arguments].concat();
     match METHODS.iter().find(|(name, _)| *name == method) {
-        Some((_, test)) if test.ends_with("with") => state.perform_test(test, &arguments).map(Value::from),
+        Some((_, test)) if test.ends_with("with") => {
+            state.perform_test(test, &arguments).map(Value::from)
+        }
         Some((_, filter)) => state.apply_filter(filter, &arguments),
         None => Err(ErrorKind::UnknownMethod.into()),
     }
@@ -77,7 +86,11 @@ impl std::fmt::Display for Failure {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Failure::Unset => formatter.write_str("it uses a value that is unset"),
-            Failure::TooLong => write!(formatter, "it gives over {} MB of text, the limit", MAX_RENDERED_BYTES >> 20),
+            Failure::TooLong => write!(
+                formatter,
+                "it gives over {} MB of text, the limit",
+                MAX_RENDERED_BYTES >> 20
+            ),
             Failure::Other(cause) => formatter.write_str(cause),
         }
     }
@@ -88,14 +101,18 @@ impl From<Error> for Failure {
         match error.kind() {
             ErrorKind::UndefinedError => Failure::Unset,
             ErrorKind::WriteFailure => Failure::TooLong,
-            ErrorKind::OutOfFuel => Failure::Other(format!("it takes over {FUEL} steps, the limit")),
+            ErrorKind::OutOfFuel => {
+                Failure::Other(format!("it takes over {FUEL} steps, the limit"))
+            }
             _ => Failure::Other(cause(&error)),
         }
     }
 }
 
 fn cause(error: &Error) -> String {
-    error.detail().map_or_else(|| error.kind().to_string(), str::to_owned)
+    error
+        .detail()
+        .map_or_else(|| error.kind().to_string(), str::to_owned)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -117,7 +134,9 @@ pub struct Jinja {
 
 impl Jinja {
     pub fn is_plain(text: &str) -> bool {
-        !["{{", "{%", "{#"].iter().any(|opening| text.contains(opening))
+        !["{{", "{%", "{#"]
+            .iter()
+            .any(|opening| text.contains(opening))
     }
 
     /// The expression inside a text that is nothing but one `{{ … }}`.
@@ -126,36 +145,77 @@ impl Jinja {
         (!inner.contains("}}") && Self::is_plain(inner)).then(|| inner.trim())
     }
 
-    pub fn expression(source: &str, place: Place, scope: Scope, names: &Vocabulary) -> Result<Expression, Vec<Problem>> {
+    pub fn expression(
+        source: &str,
+        place: Place,
+        scope: Scope,
+        names: &Vocabulary,
+    ) -> Result<Expression, Vec<Problem>> {
         let source = Self::lone_expression(source).unwrap_or(source);
         let broken = |error: Error| {
-            let problem = Problem::new(place, format!("this is not an expression: {}", cause(&error)));
+            let problem = Problem::new(
+                place,
+                format!("this is not an expression: {}", cause(&error)),
+            );
             vec![problem.help("write it in Jinja, such as `visit > 1 and 'OK' in last.text`")]
         };
         let reads = reads::of_expression(source, place, scope, names).map_err(broken)??;
         let code = Code::Value {
-            strict: STRICT.compile_expression_owned(source.to_owned()).map_err(broken)?,
-            lenient: LENIENT.compile_expression_owned(source.to_owned()).map_err(broken)?,
+            strict: STRICT
+                .compile_expression_owned(source.to_owned())
+                .map_err(broken)?,
+            lenient: LENIENT
+                .compile_expression_owned(source.to_owned())
+                .map_err(broken)?,
         };
-        Ok(Expression { source: source.to_owned(), place, reads, code })
+        Ok(Expression {
+            source: source.to_owned(),
+            place,
+            reads,
+            code,
+        })
     }
 
-    pub fn template(&mut self, source: &str, place: Place, scope: Scope, names: &Vocabulary) -> Result<Expression, Vec<Problem>> {
-        let broken = |error: Error| {
-            let problem = Problem::new(place, format!("this template is broken: {}", cause(&error)));
-            vec![problem.help("texts are Jinja; put literal braces between `{% raw %}` and `{% endraw %}`")]
-        };
+    pub fn template(
+        &mut self,
+        source: &str,
+        place: Place,
+        scope: Scope,
+        names: &Vocabulary,
+    ) -> Result<Expression, Vec<Problem>> {
+        let broken =
+            |error: Error| {
+                let problem =
+                    Problem::new(place, format!("this template is broken: {}", cause(&error)));
+                vec![problem.help(
+                    "texts are Jinja; put literal braces between `{% raw %}` and `{% endraw %}`",
+                )]
+            };
         let reads = reads::of_template(source, place, scope, names).map_err(broken)??;
         self.templates += 1;
         let name = self.templates.to_string();
-        let environments = self.environments.get_or_insert_with(|| Box::new([STRICT.clone(), LENIENT.clone()]));
+        let environments = self
+            .environments
+            .get_or_insert_with(|| Box::new([STRICT.clone(), LENIENT.clone()]));
         for environment in environments.iter_mut() {
-            environment.add_template_owned(name.clone(), source.to_owned()).map_err(broken)?;
+            environment
+                .add_template_owned(name.clone(), source.to_owned())
+                .map_err(broken)?;
         }
-        Ok(Expression { source: source.to_owned(), place, reads, code: Code::Text(name) })
+        Ok(Expression {
+            source: source.to_owned(),
+            place,
+            reads,
+            code: Code::Text(name),
+        })
     }
 
-    pub fn evaluate(&self, expression: &Expression, variables: &Value, unset: Unset) -> Result<Value, Failure> {
+    pub fn evaluate(
+        &self,
+        expression: &Expression,
+        variables: &Value,
+        unset: Unset,
+    ) -> Result<Value, Failure> {
         let value = match (&expression.code, unset) {
             (Code::Value { strict, .. }, Unset::Fails) => strict.eval(variables.clone())?,
             (Code::Value { lenient, .. }, Unset::IsEmpty) => lenient.eval(variables.clone())?,

@@ -78,13 +78,22 @@ impl Vocabulary {
 
     /// The fields of a variable that has some, each with what reading it means.
     fn fields(&self, root: &str) -> Option<Box<dyn Iterator<Item = (&str, Var)> + '_>> {
-        fn each<T: Copy>(names: &IndexMap<String, T>, var: fn(T) -> Var) -> Box<dyn Iterator<Item = (&str, Var)> + '_> {
-            Box::new(names.iter().map(move |(name, &id)| (name.as_str(), var(id))))
+        fn each<T: Copy>(
+            names: &IndexMap<String, T>,
+            var: fn(T) -> Var,
+        ) -> Box<dyn Iterator<Item = (&str, Var)> + '_> {
+            Box::new(
+                names
+                    .iter()
+                    .map(move |(name, &id)| (name.as_str(), var(id))),
+            )
         }
         Some(match root {
             "params" => Box::new(self.params.iter().map(|name| (name.as_str(), Var::Params))),
             "last" => Box::new([("from", Var::LastFrom), ("text", Var::LastText)].into_iter()),
-            "result" => Box::new([("text", Var::ResultText), ("failed", Var::ResultFailed)].into_iter()),
+            "result" => {
+                Box::new([("text", Var::ResultText), ("failed", Var::ResultFailed)].into_iter())
+            }
             "artifacts" => each(&self.artifacts, Var::Key),
             "context" => each(&self.context, Var::Key),
             "turns" => each(&self.agents, Var::Turns),
@@ -94,7 +103,13 @@ impl Vocabulary {
     }
 }
 
-const EVERYWHERE: &[Scope] = &[Scope::Params, Scope::Turn, Scope::Set, Scope::AfterTurn, Scope::Expect];
+const EVERYWHERE: &[Scope] = &[
+    Scope::Params,
+    Scope::Turn,
+    Scope::Set,
+    Scope::AfterTurn,
+    Scope::Expect,
+];
 const IN_A_RUN: &[Scope] = &[Scope::Turn, Scope::Set, Scope::AfterTurn, Scope::Expect];
 const OF_A_TURN: &[Scope] = &[Scope::Turn, Scope::Set, Scope::AfterTurn];
 const OF_THE_RUN: &[Scope] = &[Scope::AfterTurn, Scope::Expect];
@@ -143,13 +158,23 @@ impl Scope {
 
 type Found = Result<Vec<Read>, Vec<Problem>>;
 
-pub fn of_expression(source: &str, place: Place, scope: Scope, names: &Vocabulary) -> Result<Found, Error> {
+pub fn of_expression(
+    source: &str,
+    place: Place,
+    scope: Scope,
+    names: &Vocabulary,
+) -> Result<Found, Error> {
     let mut finder = Finder::new(place, scope, names);
     finder.expression(&parse_expr(source)?, None);
     Ok(finder.finish())
 }
 
-pub fn of_template(source: &str, place: Place, scope: Scope, names: &Vocabulary) -> Result<Found, Error> {
+pub fn of_template(
+    source: &str,
+    place: Place,
+    scope: Scope,
+    names: &Vocabulary,
+) -> Result<Found, Error> {
     let mut finder = Finder::new(place, scope, names);
     finder.statement(&parse(source, "text", Default::default())?);
     Ok(finder.finish())
@@ -166,15 +191,29 @@ struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     fn new(place: Place, scope: Scope, names: &'a Vocabulary) -> Self {
-        Finder { place, scope, names, locals: Vec::new(), reads: IndexMap::new(), problems: Vec::new() }
+        Finder {
+            place,
+            scope,
+            names,
+            locals: Vec::new(),
+            reads: IndexMap::new(),
+            problems: Vec::new(),
+        }
     }
 
     fn finish(mut self) -> Found {
         if self.reads.contains_key(&Var::Messages) {
             self.reads.shift_remove(&Var::MessageCount);
         }
-        let reads = self.reads.into_iter().map(|(var, compared_up_to)| Read { var, compared_up_to });
-        if self.problems.is_empty() { Ok(reads.collect()) } else { Err(self.problems) }
+        let reads = self.reads.into_iter().map(|(var, compared_up_to)| Read {
+            var,
+            compared_up_to,
+        });
+        if self.problems.is_empty() {
+            Ok(reads.collect())
+        } else {
+            Err(self.problems)
+        }
     }
 
     fn problem(&self, message: String) -> Problem {
@@ -209,8 +248,10 @@ impl<'a> Finder<'a> {
                 self.assign(&set.target);
             }
             _ => {
-                let problem = self.problem("this template uses a block that scenarios do not have".into());
-                self.problems.push(problem.help("the blocks are `if`, `for`, `set NAME = …` and `raw`"));
+                let problem =
+                    self.problem("this template uses a block that scenarios do not have".into());
+                self.problems
+                    .push(problem.help("the blocks are `if`, `for`, `set NAME = …` and `raw`"));
             }
         }
     }
@@ -225,11 +266,17 @@ impl<'a> Finder<'a> {
     }
 
     fn all<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expr<'e>>) {
-        expressions.into_iter().for_each(|expression| self.expression(expression, None));
+        expressions
+            .into_iter()
+            .for_each(|expression| self.expression(expression, None));
     }
 
     fn arguments(&mut self, arguments: &[CallArg]) {
-        for CallArg::Pos(value) | CallArg::Kwarg(_, value) | CallArg::PosSplat(value) | CallArg::KwargSplat(value) in arguments {
+        for CallArg::Pos(value)
+        | CallArg::Kwarg(_, value)
+        | CallArg::PosSplat(value)
+        | CallArg::KwargSplat(value) in arguments
+        {
             self.expression(value, None);
         }
     }
@@ -240,28 +287,53 @@ impl<'a> Finder<'a> {
             Expr::Const(_) => {}
             Expr::Var(var) => self.variable(var.id, None, bound),
             Expr::GetAttr(get) => self.field(&get.expr, get.name, bound),
-            Expr::GetItem(get) => match get.subscript_expr.as_const().as_ref().and_then(|key| key.as_str()) {
+            Expr::GetItem(get) => match get
+                .subscript_expr
+                .as_const()
+                .as_ref()
+                .and_then(|key| key.as_str())
+            {
                 Some(name) => self.field(&get.expr, name, bound),
                 None => self.all([&get.expr, &get.subscript_expr]),
             },
             Expr::BinOp(operation) => {
                 use BinOpKind::*;
                 let compares = matches!(operation.op, Eq | Ne | Lt | Lte | Gt | Gte | In);
-                self.expression(&operation.left, largest_number(&operation.right).filter(|_| compares));
-                self.expression(&operation.right, largest_number(&operation.left).filter(|_| compares));
+                self.expression(
+                    &operation.left,
+                    largest_number(&operation.right).filter(|_| compares),
+                );
+                self.expression(
+                    &operation.right,
+                    largest_number(&operation.left).filter(|_| compares),
+                );
             }
-            Expr::Compare(chain) => self.all([&chain.expr].into_iter().chain(chain.ops.iter().map(|op| &op.expr))),
+            Expr::Compare(chain) => self.all(
+                [&chain.expr]
+                    .into_iter()
+                    .chain(chain.ops.iter().map(|op| &op.expr)),
+            ),
             Expr::UnaryOp(operation) => self.expression(&operation.expr, None),
             Expr::Slice(slice) => {
                 self.expression(&slice.expr, None);
-                self.all([&slice.start, &slice.stop, &slice.step].into_iter().flatten());
+                self.all(
+                    [&slice.start, &slice.stop, &slice.step]
+                        .into_iter()
+                        .flatten(),
+                );
             }
-            Expr::IfExpr(choice) => self.all([&choice.test_expr, &choice.true_expr].into_iter().chain(&choice.false_expr)),
+            Expr::IfExpr(choice) => self.all(
+                [&choice.test_expr, &choice.true_expr]
+                    .into_iter()
+                    .chain(&choice.false_expr),
+            ),
             Expr::Filter(filter) => {
                 let missing = LENIENT.empty_state().apply_filter(filter.name, &[]).err();
                 self.known("filter", filter.name, missing, ErrorKind::UnknownFilter);
                 match &filter.expr {
-                    Some(Expr::Var(var)) if var.id == "messages" && matches!(filter.name, "length" | "count") => {
+                    Some(Expr::Var(var))
+                        if var.id == "messages" && matches!(filter.name, "length" | "count") =>
+                    {
                         if self.root(var.id).is_some() {
                             self.read(Var::MessageCount, bound);
                         }
@@ -292,14 +364,16 @@ impl<'a> Finder<'a> {
     fn known(&mut self, what: &str, name: &str, error: Option<Error>, unknown: ErrorKind) {
         if error.is_some_and(|error| error.kind() == unknown) {
             let problem = self.problem(format!("unknown {what} `{name}`"));
-            self.problems.push(problem.help(format!("use one of Jinja's built-in {what}s")));
+            self.problems
+                .push(problem.help(format!("use one of Jinja's built-in {what}s")));
         }
     }
 
     fn method(&mut self, receiver: &Expr, name: &str) {
         if !METHODS.iter().any(|(method, _)| *method == name) {
             let problem = self.problem(format!("unknown method `{name}`"));
-            self.problems.push(problem.suggest(name, METHODS.map(|(method, _)| method)));
+            self.problems
+                .push(problem.suggest(name, METHODS.map(|(method, _)| method)));
         }
         self.expression(receiver, None);
     }
@@ -307,7 +381,10 @@ impl<'a> Finder<'a> {
     fn field(&mut self, owner: &Expr, name: &str, bound: Option<f64>) {
         match owner {
             Expr::Var(var) => return self.variable(var.id, Some(name), bound),
-            Expr::GetItem(item) if matches!(&item.expr, Expr::Var(var) if var.id == "messages") && !MESSAGE_FIELDS.contains(&name) => {
+            Expr::GetItem(item)
+                if matches!(&item.expr, Expr::Var(var) if var.id == "messages")
+                    && !MESSAGE_FIELDS.contains(&name) =>
+            {
                 let problem = self.problem(format!("a message has no `{name}`"));
                 self.problems.push(problem.suggest(name, MESSAGE_FIELDS));
             }
@@ -325,7 +402,8 @@ impl<'a> Finder<'a> {
             Some((_, scopes, var)) if scopes.contains(&self.scope) => return Some(*var),
             Some((_, scopes, _)) => {
                 let places: Vec<_> = scopes.iter().map(|scope| scope.phrase()).collect();
-                self.problem(format!("`{name}` cannot be read here")).help(format!("it is known in: {}", places.join(", ")))
+                self.problem(format!("`{name}` cannot be read here"))
+                    .help(format!("it is known in: {}", places.join(", ")))
             }
             None => self.unknown_variable(name),
         };
@@ -335,11 +413,17 @@ impl<'a> Finder<'a> {
 
     fn unknown_variable(&self, name: &str) -> Problem {
         let problem = self.problem(format!("unknown variable `{name}`"));
-        let holds = |root: &&str| self.names.fields(root).is_some_and(|mut fields| fields.any(|(field, _)| field == name));
+        let holds = |root: &&str| {
+            self.names
+                .fields(root)
+                .is_some_and(|mut fields| fields.any(|(field, _)| field == name))
+        };
         match ["params", "artifacts", "context"].into_iter().find(holds) {
             Some(root) => problem.help(format!("did you mean `{root}.{name}`?")),
             None => {
-                let here = ROOTS.iter().filter(|(_, scopes, _)| scopes.contains(&self.scope));
+                let here = ROOTS
+                    .iter()
+                    .filter(|(_, scopes, _)| scopes.contains(&self.scope));
                 problem.suggest(name, here.map(|(root, ..)| *root))
             }
         }
@@ -359,7 +443,10 @@ impl<'a> Finder<'a> {
                     self.problems.push(match (plain, fields().next()) {
                         (Some(_), _) => problem.help(format!("`{root}` has no fields")),
                         (None, Some(_)) => problem.suggest(field, fields().map(|(name, _)| name)),
-                        (None, None) => problem.help(format!("declare it under `{}`", root.replace("uses", "tools"))),
+                        (None, None) => problem.help(format!(
+                            "declare it under `{}`",
+                            root.replace("uses", "tools")
+                        )),
                     });
                 }
             },

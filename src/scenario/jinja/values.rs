@@ -65,7 +65,9 @@ impl Chain {
     pub fn items(value: &Value) -> Vec<Value> {
         match value.kind() {
             ValueKind::Undefined | ValueKind::None => Vec::new(),
-            ValueKind::Seq | ValueKind::Iterable => value.try_iter().into_iter().flatten().collect(),
+            ValueKind::Seq | ValueKind::Iterable => {
+                value.try_iter().into_iter().flatten().collect()
+            }
             _ => vec![value.clone()],
         }
     }
@@ -124,12 +126,18 @@ pub fn from_json(json: &Json) -> Value {
     match json {
         Json::Null => Value::from(()),
         Json::Bool(flag) => Value::from(*flag),
-        Json::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), Value::from),
+        Json::Number(number) => number
+            .as_i64()
+            .map_or_else(|| number.as_f64().into(), Value::from),
         Json::String(text) => Value::from(text.as_str()),
         Json::Array(items) => items.iter().map(from_json).collect::<Vec<_>>().into(),
-        Json::Object(fields) => {
-            Fields(fields.iter().map(|(name, field)| (name.as_str().into(), from_json(field))).collect()).into_value()
-        }
+        Json::Object(fields) => Fields(
+            fields
+                .iter()
+                .map(|(name, field)| (name.as_str().into(), from_json(field)))
+                .collect(),
+        )
+        .into_value(),
     }
 }
 
@@ -143,7 +151,12 @@ pub fn to_json(value: &Value) -> Json {
         },
         ValueKind::Seq | ValueKind::Iterable => Chain::items(value).iter().map(to_json).collect(),
         ValueKind::Map => {
-            let field = |name: Value| (name.to_string(), to_json(&value.get_item(&name).unwrap_or_default()));
+            let field = |name: Value| {
+                (
+                    name.to_string(),
+                    to_json(&value.get_item(&name).unwrap_or_default()),
+                )
+            };
             Json::Object(value.try_iter().into_iter().flatten().map(field).collect())
         }
         _ => value.to_string().into(),

@@ -1,0 +1,236 @@
+//! `simulate`: one run of a scenario, afresh or from a saved run.
+
+use super::Status;
+use super::output::{self, FormatFlag, STANDARD};
+use super::scenario::{DesignFlags, load, read_run, read_scenario};
+use crate::diagnostic::Source;
+use crate::engine::OutcomeKind;
+use crate::files::write_atomically;
+use crate::report;
+use crate::run::{Question, Run, Script, simulate};
+use crate::scenario::Plan;
+use crate::text::suggestion;
+use anyhow::{Context, Result, bail};
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  agentprim simulate team.yaml --orchestrator handoff
+  agentprim simulate team.yaml --as autogen --set confident=true
+  agentprim simulate team.yaml --view writer
+  agentprim simulate team.yaml --stop-after 2 --save run.json
+  agentprim simulate --resume run.json --approve";
+
+/// Run a scenario: the pool, the handoffs and the totals
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The scenario, or `-` for standard input
+    #[arg(required_unless_present = "saved")]
+    file: Option<PathBuf>,
+
+    #[command(flatten)]
+    design: DesignFlags,
+
+    /// The same seed gives the same run [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// Show exactly what this agent saw at each call
+    #[arg(long, value_name = "AGENT")]
+    view: Option<String>,
+
+    /// Show all of a long run
+    #[arg(long)]
+    full: bool,
+
+    /// Write the run as JSON, for `compare`, `--replay` and `--resume`
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// Pause after this many model calls, and save the run
+    #[arg(long, value_name = "N", help_heading = "Checkpoints")]
+    stop_after: Option<u64>,
+
+    /// Go on with a paused run
+    #[arg(
+        long,
+        value_name = "FILE",
+        group = "saved",
+        help_heading = "Checkpoints"
+    )]
+    resume: Option<PathBuf>,
+
+    /// Grant the approval that the run waits for
+    #[arg(long, requires = "resume", help_heading = "Checkpoints")]
+    approve: bool,
+
+    /// Refuse the approval that the run waits for
+    #[arg(
+        long,
+        requires = "resume",
+        conflicts_with = "approve",
+        help_heading = "Checkpoints"
+    )]
+    reject: bool,
+
+    /// Make a saved run again; with a scenario, say where that diverges from it
+    #[arg(
+        long,
+        value_name = "FILE",
+        group = "saved",
+        help_heading = "Checkpoints"
+    )]
+    replay: Option<PathBuf>,
+
+    #[command(flatten)]
+    output: FormatFlag<STANDARD>,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let saved = args
+        .resume
+        .as_ref()
+        .or(args.replay.as_ref())
+        .map(|path| read_run(path))
+        .transpose()?;
+    let (plan, script) = args.prepare(saved.as_ref())?;
+    args.check_view(&plan)?;
+    let mut given = (args.approve || args.reject).then_some(args.approve);
+    let run = simulate(&plan, &script, &mut |question| {
+        given
+            .take()
+            .or_else(|| args.replay.is_none().then(|| ask(question))?)
+    })?;
+    if given.is_some() {
+        output::warn("the run has met no approval to answer");
+    }
+    args.deliver(run)
+}
+
+impl Args {
+    fn prepare(&self, saved: Option<&Run>) -> Result<(Plan, Script)> {
+        let replay = saved.map(|run| run.replay.as_ref().context("this run does not hold its scenario\nhelp: write it with `simulate --save`, not `--format json`")).transpose()?;
+        let source = match (&self.file, replay) {
+            (Some(path), _) => read_scenario(path)?,
+            (None, replay) => replay
+                .map(|replay| &replay.setup.scenario)
+                .map(|scenario| Source::new(&scenario.file, &scenario.text))
+                .unwrap_or_default(),
+        };
+        let options = self.design.apply(
+            replay
+                .map(|replay| replay.setup.options.clone())
+                .unwrap_or_default(),
+        )?;
+        let mut tape = replay.map(|replay| replay.tape.clone()).unwrap_or_default();
+        tape.stop_after = match (saved, &self.resume) {
+            (Some(run), Some(_)) => self
+                .stop_after
+                .map(|more| run.totals.model_calls.saturating_add(more)),
+            _ => self.stop_after.or(tape.stop_after),
+        };
+        let seed = self.seed.or(saved.and_then(|run| run.seed)).unwrap_or(0);
+        Ok((load(source, &options)?, Script { seed, tape }))
+    }
+
+    fn check_view(&self, plan: &Plan) -> Result<()> {
+        let Some(name) = self
+            .view
+            .as_ref()
+            .filter(|name| plan.agent_named(name).is_none())
+        else {
+            return Ok(());
+        };
+        let known = plan.agent_ids().map(|agent| plan[agent].name.as_str());
+        bail!(
+            "`--view` names no agent: `{name}`\nhelp: {}",
+            suggestion(name, known).unwrap_or_default()
+        )
+    }
+
+    /// Saves and prints a run.
+    fn deliver(&self, mut run: Run) -> Result<Status> {
+        let is_paused = run.outcome.kind == OutcomeKind::Paused && self.replay.is_none();
+        if let Some(path) = self
+            .save
+            .clone()
+            .or_else(|| is_paused.then(|| self.checkpoint_path(&run)))
+        {
+            write_atomically(&path, crate::render::json::render(&run)?.as_bytes())?;
+            if is_paused {
+                let answer = if run
+                    .replay
+                    .as_ref()
+                    .is_some_and(|replay| replay.tape.stop_after.is_some())
+                {
+                    ""
+                } else {
+                    " --approve"
+                };
+                output::note(format_args!(
+                    "the run is saved; go on with `agentprim simulate --resume {}{answer}`",
+                    path.display()
+                ));
+            }
+        }
+        run.replay = None;
+        let format = self.output.format;
+        match &self.view {
+            Some(agent) if format == output::Format::Json => {
+                output::print_json(&report::view::json(&run, agent))?
+            }
+            Some(agent) => format.print(&(), || report::view::page(&run, agent, self.full))?,
+            None => format.print(&run, || report::run::page(&run, self.full))?,
+        }
+        Ok(Status::at_fault_if(run.is_at_fault()))
+    }
+
+    /// A name in the current folder that no file has yet.
+    fn checkpoint_path(&self, run: &Run) -> PathBuf {
+        let stem: String = run
+            .scenario
+            .chars()
+            .map(|letter| {
+                if letter.is_alphanumeric() {
+                    letter
+                } else {
+                    '-'
+                }
+            })
+            .take(60)
+            .collect();
+        let stem = Some(stem.trim_matches('-'))
+            .filter(|stem| !stem.is_empty())
+            .unwrap_or("run");
+        let numbered = (2..).map(|number| format!("{stem}.paused-{number}.json"));
+        let mut names = std::iter::once(format!("{stem}.paused.json")).chain(numbered);
+        names
+            .find(|name| !Path::new(name).exists())
+            .unwrap_or_default()
+            .into()
+    }
+}
+
+/// A person's answer, if there is a terminal to ask on.
+pub fn ask(question: &Question) -> Option<bool> {
+    if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
+        return None;
+    }
+    output::note(format_args!(
+        "{question}. Approve? Type y or n, or just Enter to pause."
+    ));
+    match std::io::stdin()
+        .lines()
+        .next()?
+        .ok()?
+        .trim()
+        .to_lowercase()
+        .as_str()
+    {
+        "y" | "yes" => Some(true),
+        "n" | "no" => Some(false),
+        _ => None,
+    }
+}

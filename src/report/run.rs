@@ -1,0 +1,336 @@
+//! A run as a page: the pool, who chose each speaker, the state, the outcome and the totals.
+
+use crate::cells;
+use crate::engine::{MessageKind, OutcomeKind, Why};
+use crate::render::{Page, Table, Text, bad, dim, good, name, plain, prose, strong, warn};
+use crate::run::Run;
+use crate::run::record::{
+    HANDOFF_PREFIX, Message, Outcome, PathItem, Totals, Turn, TurnKind, WorkKind,
+};
+use crate::text::{dollars, duration, plural, shortened, thousands};
+use serde_json::Value as Json;
+
+/// Of a longer list, this many rows of the start and of the end are shown.
+const ROWS_AT_EACH_END: usize = 20;
+const LONGEST_TEXT: usize = 600;
+
+/// With `full`, nothing is left out or shortened.
+pub fn page(run: &Run, full: bool) -> Page {
+    let mut page = Page::new(title(run));
+    if !run.pool.messages.is_empty() {
+        page.heading("Pool").table(pool(run, full));
+    }
+    if !run.turns.is_empty() {
+        page.heading("Turns").table(turns(run, full));
+    }
+    add_state(&mut page, run, full);
+    page.heading("Outcome").paragraph(outcome(&run.outcome));
+    let verdict = |holds| if holds { good("holds") } else { bad("BROKEN") };
+    page.fields(
+        run.expectations
+            .iter()
+            .map(|line| (verdict(line.holds), plain(&line.condition))),
+    );
+    if !run.unserved.is_empty() {
+        page.warning(format!(
+            "the request needs {}, and got nothing from there",
+            run.unserved.join(", ")
+        ));
+    }
+    for warning in run
+        .warnings
+        .iter()
+        .take(if full { usize::MAX } else { ROWS_AT_EACH_END })
+    {
+        page.warning(format!("{} [{}]", warning.message, warning.kind));
+    }
+    for note in run
+        .notes
+        .iter()
+        .take(if full { usize::MAX } else { ROWS_AT_EACH_END })
+    {
+        page.note(prose(&note.message));
+    }
+    add_totals(&mut page, run, full);
+    add_assumptions(&mut page, &run.assumptions);
+    page
+}
+
+pub fn add_assumptions(page: &mut Page, assumptions: &[String]) {
+    if !assumptions.is_empty() {
+        page.heading("Assumptions")
+            .bullets(assumptions.iter().map(|line| prose(line)));
+    }
+}
+
+pub fn title(run: &Run) -> Text {
+    let framework = run.framework.as_ref().map(|id| match &run.construct {
+        Some(construct) => format!("as {id} ({construct})"),
+        None => format!("as {id}"),
+    });
+    let parts = [
+        Some(run.scenario.clone()),
+        run.orchestrator.clone(),
+        framework,
+        run.seed.map(|seed| format!("seed {seed}")),
+    ];
+    Text::join(parts.into_iter().flatten(), " · ")
+}
+
+pub fn outcome_kind(kind: OutcomeKind) -> Text {
+    match kind {
+        OutcomeKind::Completed => good(kind),
+        OutcomeKind::Limit | OutcomeKind::Paused => warn(kind),
+        _ => bad(kind),
+    }
+}
+
+pub fn outcome(outcome: &Outcome) -> Text {
+    let raised = if outcome.raised { " (raised)" } else { "" };
+    let separator = if outcome.detail.is_empty() { "" } else { ": " };
+    outcome_kind(outcome.kind) + raised + separator + prose(&outcome.detail)
+}
+
+/// Adds a row for each item, or for those at the two ends with a line about the rest in column `column`.
+pub fn add_rows<T>(
+    table: &mut Table,
+    items: &[T],
+    full: bool,
+    column: usize,
+    row: impl Fn(usize, &T) -> Vec<Text>,
+) {
+    let left_out = items.len().saturating_sub(2 * ROWS_AT_EACH_END);
+    let gap = if full || left_out < ROWS_AT_EACH_END {
+        0..0
+    } else {
+        ROWS_AT_EACH_END..ROWS_AT_EACH_END + left_out
+    };
+    for (position, item) in items.iter().enumerate() {
+        if !gap.contains(&position) {
+            table.row(row(position, item));
+        } else if position == gap.start {
+            let line = dim(format!(
+                "… {} more; --full shows all",
+                thousands(left_out as u64)
+            ));
+            table.row(vec![Text::default(); column].into_iter().chain([line]));
+        }
+    }
+}
+
+fn clipped(text: &str, full: bool) -> Text {
+    shortened(text, if full { usize::MAX } else { LONGEST_TEXT }).into()
+}
+
+fn pool(run: &Run, full: bool) -> Table {
+    let mut table = Table::new(["#", "from", "message"]).right([0]);
+    add_rows(&mut table, &run.pool.messages, full, 2, |_, message| {
+        message_row(message, false, full)
+    });
+    table
+}
+
+pub fn message_row(message: &Message, text_only: bool, full: bool) -> Vec<Text> {
+    let label = match message.kind {
+        MessageKind::Request | MessageKind::Reply | MessageKind::Pick => Text::default(),
+        MessageKind::Error => bad("error: "),
+        kind => dim(format!("{kind}: ")),
+    };
+    let said = Some(label + clipped(&message.text, full)).filter(|said| !said.is_empty());
+    let calls = message.calls.iter().filter(|_| !text_only).map(|call| {
+        let target = match call.name.strip_prefix(HANDOFF_PREFIX) {
+            Some(agent) => dim("→ ") + name(agent),
+            None => dim("calls ") + name(&call.name),
+        };
+        target
+            + call
+                .input
+                .as_ref()
+                .map_or(Text::default(), |input| plain(": ") + clipped(input, full))
+    });
+    cells![
+        dim(message.id),
+        name(&message.from),
+        Text::join(said.into_iter().chain(calls), "\n")
+    ]
+    .into()
+}
+
+fn turns(run: &Run, full: bool) -> Table {
+    let mut table = Table::new(["at", "turn", "chosen by", "why"]).right([0]);
+    add_rows(&mut table, &run.turns, full, 3, |_, turn| {
+        let indent = "↳ ".repeat(turn.depth.min(3) as usize);
+        let kind = if turn.kind == TurnKind::Team {
+            dim(" (team)")
+        } else {
+            Text::default()
+        };
+        let (chooser, why) = choice(turn);
+        let reason = turn.reason.as_ref().map_or(Text::default(), |reason| {
+            plain(": ") + clipped(reason, full)
+        });
+        cells![
+            dim(duration(turn.start_ms)),
+            dim(indent) + name(&turn.agent) + kind,
+            chooser,
+            plain(why) + reason
+        ]
+        .into()
+    });
+    table
+}
+
+/// Who chose a speaker, and why.
+fn choice(turn: &Turn) -> (Text, String) {
+    let (from, code) = (&turn.from, || plain("code"));
+    match turn.why {
+        Why::Start if from == "user" => (code(), format!("takes request {}", turn.request)),
+        Why::Start => (code(), format!("opens {from}")),
+        Why::Active => (
+            code(),
+            format!("keeps the conversation, for request {}", turn.request),
+        ),
+        Why::Order => (code(), format!("declared after {from}")),
+        Why::Edge => (code(), format!("edge from {from}")),
+        Why::Join => (code(), format!("join, last from {from}")),
+        Why::Rotation => (code(), format!("next after {from}")),
+        Why::Again => (code(), "its text reply did not end the request".into()),
+        Why::Lone => (code(), "the only candidate".into()),
+        Why::Fallback => (code(), format!("fallback after the bad picks of {from}")),
+        Why::Merge => (code(), "merges the answers".into()),
+        Why::Lead => (code(), "the lead decides".into()),
+        Why::Claim => (name(&turn.agent), format!("claims a task from {from}")),
+        Why::Handoff => (name(from), "handoff".into()),
+        Why::Needed => (name(from), "the request needs it".into()),
+        Why::Pick => (name(from), "pick".into()),
+        Why::Call => (name(from), "called as a tool".into()),
+        Why::Skill => (name(from), "played as a skill".into()),
+    }
+}
+
+pub fn value_text(value: &Json) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn add_state(page: &mut Page, run: &Run, full: bool) {
+    let spaces = [
+        ("artifacts", &run.pool.artifacts),
+        ("context", &run.pool.context),
+    ];
+    let keys: Vec<_> = spaces
+        .iter()
+        .flat_map(|(space, keys)| {
+            keys.iter()
+                .map(move |(key, value)| (format!("{space}.{key}"), value))
+        })
+        .collect();
+    let last_writes: std::collections::HashMap<_, _> = run
+        .pool
+        .writes
+        .iter()
+        .map(|write| (&write.key, write))
+        .collect();
+    let mut table = Table::new(["key", "version", "by", "value"]).right([1]);
+    add_rows(&mut table, &keys, full, 3, |_, (key, value)| {
+        let (version, author) = last_writes.get(key).map_or((0, dim("initial")), |write| {
+            (write.version, name(&write.author))
+        });
+        cells![
+            key,
+            plain(version),
+            author,
+            clipped(&value_text(value), full)
+        ]
+        .into()
+    });
+    if !keys.is_empty() {
+        page.heading("Artifacts and context").table(table);
+    }
+}
+
+pub fn count(value: Option<u64>) -> Text {
+    value.map_or(dim("unknown"), |value| thousands(value).into())
+}
+
+pub fn cost(usd: Option<f64>) -> Text {
+    usd.map_or(dim("unknown"), |usd| dollars(usd).into())
+}
+
+fn add_totals(page: &mut Page, run: &Run, full: bool) {
+    let row = |label: Text, totals: &Totals| -> Vec<Text> {
+        let Totals {
+            model_calls,
+            input_tokens,
+            output_tokens,
+            cost_usd,
+            duration_ms,
+            ..
+        } = *totals;
+        cells![
+            label,
+            thousands(model_calls),
+            count(input_tokens),
+            count(output_tokens),
+            cost(cost_usd),
+            duration(duration_ms)
+        ]
+        .into()
+    };
+    let mut table = Table::new(["", "calls", "tokens in", "tokens out", "cost", "time"]).right(1..);
+    add_rows(&mut table, &run.agents, full, 0, |_, agent| {
+        row(name(&agent.name), &agent.totals)
+    });
+    if run.requests.len() > 1 {
+        add_rows(&mut table, &run.requests, full, 0, |position, totals| {
+            row(plain(format!("request {}", position + 1)), totals)
+        });
+    }
+    table.row(row(strong("total"), &run.totals));
+    page.heading("Totals").table(table);
+    if let Some(largest) = run
+        .calls
+        .iter()
+        .rev()
+        .max_by_key(|call| call.input_tokens)
+        .filter(|_| run.totals.largest_context.is_some())
+    {
+        page.field(
+            "largest context",
+            plain(plural(largest.input_tokens.unwrap_or(0), "token"))
+                + ", in a call of "
+                + name(&largest.agent),
+        );
+    }
+    if !run.critical_path.is_empty() {
+        page.field("critical path", critical_path(run, full));
+    }
+}
+
+fn critical_path(run: &Run, full: bool) -> Text {
+    const ITEMS_AT_EACH_END: usize = 6;
+    let label = |item: &PathItem| match item.kind {
+        WorkKind::Call => name(&run.calls[item.index].agent),
+        WorkKind::Approval => plain("approval"),
+        _ => plain(&run.steps[item.index].name),
+    };
+    let path = &run.critical_path;
+    let labels: Vec<Text> = match path.len().checked_sub(2 * ITEMS_AT_EACH_END) {
+        Some(left_out @ 2..) if !full => {
+            let (start, end) = (
+                &path[..ITEMS_AT_EACH_END],
+                &path[path.len() - ITEMS_AT_EACH_END..],
+            );
+            let gap = dim(format!("… {} more", thousands(left_out as u64)));
+            start
+                .iter()
+                .map(label)
+                .chain([gap])
+                .chain(end.iter().map(label))
+                .collect()
+        }
+        _ => path.iter().map(label).collect(),
+    };
+    Text::join(labels, " → ")
+}

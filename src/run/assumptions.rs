@@ -1,0 +1,139 @@
+//! The figures that a scenario does not state, and that agentprim therefore assumes.
+
+use crate::mapping::construct::Orchestrator;
+use crate::scenario::Plan;
+use crate::scenario::file::Tokenizer;
+use crate::scenario::plan::{Agent, AgentId, Approval, Odds, Template};
+use indexmap::IndexSet;
+
+pub fn assumptions(plan: &Plan) -> Vec<String> {
+    let in_use = || {
+        plan.agent_ids()
+            .filter(|&id| takes_part(plan, id))
+            .map(|id| &plan[id])
+    };
+    let scripted = || in_use().filter(|agent| agent.model.is_some() && !agent.live);
+    let models = |agents: &mut dyn Iterator<Item = &Agent>| {
+        agents
+            .filter_map(|agent| agent.model)
+            .collect::<IndexSet<_>>()
+    };
+    let mut lines = Vec::new();
+    let mut assume = |names: Vec<&str>, line: &dyn Fn(String) -> String| {
+        if !names.is_empty() {
+            lines.push(line(listed(&names)));
+        }
+    };
+
+    let mut timed_by_model = scripted().filter(|agent| {
+        agent.policy.is_empty() || agent.policy.iter().any(|rule| rule.latency.is_none())
+    });
+    let untimed = models(&mut timed_by_model)
+        .into_iter()
+        .filter(|&model| plan[model].latency.is_none());
+    assume(
+        untimed.map(|model| plan[model].name.as_str()).collect(),
+        &|names| format!("a model call takes 1 s: no `latency` for the model {names}"),
+    );
+
+    let instant = plan
+        .tools
+        .iter()
+        .filter(|tool| tool.latency.is_none() && !tool.live);
+    assume(instant.map(|tool| tool.name.as_str()).collect(), &|names| {
+        format!("a tool takes no time: no `latency` for {names}")
+    });
+
+    let unpriced = models(&mut in_use())
+        .into_iter()
+        .filter(|&model| plan[model].price.is_none());
+    assume(
+        unpriced.map(|model| plan[model].name.as_str()).collect(),
+        &|names| format!("cost is unknown: no `price` for the model {names}"),
+    );
+
+    assume(unknown_odds(plan).into_iter().collect(), &|names| {
+        format!("unknown odds are drawn as even: {names}")
+    });
+
+    let ideal = scripted().filter(|agent| agent.is_lead && agent.policy.is_empty());
+    assume(ideal.map(|agent| agent.name.as_str()).collect(), &|names| {
+        format!("a lead with no policy routes without a mistake: {names}")
+    });
+
+    let unsized_reply = scripted()
+        .filter(|agent| !agent.is_lead && agent.policy.is_empty())
+        .map(|agent| agent.name.as_str());
+    let is_stand_in = |returns: &Template, name: &str| matches!(returns, Template::Fixed(text) if plan.texts[text.id as usize] == format!("Result of {name}."));
+    let unsized_result = plan.tools.iter().filter(|tool| {
+        tool.tokens.is_none() && !tool.live && is_stand_in(&tool.returns, &tool.name)
+    });
+    let stand_ins = unsized_reply
+        .chain(unsized_result.map(|tool| tool.name.as_str()))
+        .collect();
+    assume(stand_ins, &|names| {
+        format!("what has no text or `tokens` is a stand-in of a few tokens: {names}")
+    });
+
+    if plan.tokenizer == Tokenizer::Estimate && scripted().next().is_some() {
+        lines.push("tokens are estimated from the text; `tokenizer: o200k` counts them".into());
+    }
+    lines
+}
+
+/// A lead takes no part under an orchestrator that has no use for it.
+fn takes_part(plan: &Plan, id: AgentId) -> bool {
+    let team = &plan[plan[id].member_of];
+    match team.orchestrator {
+        _ if !plan[id].is_lead => true,
+        Orchestrator::Static | Orchestrator::RoundRobin | Orchestrator::Queue => false,
+        Orchestrator::Handoff => team.needs.iter().any(|needs| !needs.is_empty()),
+        _ => true,
+    }
+}
+
+/// The agents and tools at which something happens with unknown odds.
+fn unknown_odds(plan: &Plan) -> IndexSet<&str> {
+    let is_unknown = |odds: &Option<Odds>| odds.as_ref().is_some_and(|odds| !odds.known);
+    let may_refuse = |approval: &Option<Approval>| {
+        approval
+            .as_ref()
+            .is_some_and(|approval| is_unknown(&approval.grants))
+    };
+    let agents = plan
+        .agent_ids()
+        .filter(|&id| takes_part(plan, id))
+        .map(|id| &plan[id])
+        .filter(|agent| {
+            let mut rules = agent.policy.iter().filter(|_| !agent.live);
+            let mut edges = agent
+                .edges
+                .iter()
+                .map(|&edge| &plan[agent.member_of].graph.edges[edge as usize]);
+            may_refuse(&agent.approval)
+                || edges.any(|edge| is_unknown(&edge.odds))
+                || rules.any(|rule| {
+                    is_unknown(&rule.chance)
+                        || rule
+                            .handoffs
+                            .iter()
+                            .any(|handoff| is_unknown(&handoff.odds))
+                })
+        });
+    let tools = plan
+        .tools
+        .iter()
+        .filter(|tool| is_unknown(&tool.fails) || may_refuse(&tool.approval));
+    agents
+        .map(|agent| agent.name.as_str())
+        .chain(tools.map(|tool| tool.name.as_str()))
+        .collect()
+}
+
+fn listed(names: &[&str]) -> String {
+    const MOST_SHOWN: usize = 6;
+    match names.len().checked_sub(MOST_SHOWN) {
+        Some(more @ 2..) => format!("{} and {more} more", names[..MOST_SHOWN].join(", ")),
+        _ => names.join(", "),
+    }
+}

@@ -1,0 +1,105 @@
+//! Chance from a seed, or from the tape of an earlier run.
+
+use super::Tape;
+use crate::engine::{Choice, Luck};
+use crate::scenario::Plan;
+use crate::scenario::plan::{Drawn, SiteId};
+
+/// Each draw is a hash of the seed, the conversation, the site, and how often that site has been drawn from.
+pub struct SeededLuck {
+    key: u64,
+    /// For each site, its hash and its draws so far.
+    sites: Vec<(u64, u64)>,
+}
+
+const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// The finaliser of SplitMix64.
+fn mix(mut z: u64) -> u64 {
+    z = (z ^ (z >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    z ^ (z >> 31)
+}
+
+impl SeededLuck {
+    pub fn new(plan: &Plan, seed: u64) -> Self {
+        let mut luck = SeededLuck {
+            key: 0,
+            sites: plan.sites.iter().map(|site| (mix(site.hash), 0)).collect(),
+        };
+        luck.reseed(seed, 0);
+        luck
+    }
+
+    /// Starts afresh. A lone run is conversation 0.
+    pub fn reseed(&mut self, seed: u64, conversation: u64) {
+        self.key = mix(mix(seed.wrapping_add(GOLDEN_RATIO)) ^ conversation);
+        self.sites.iter_mut().for_each(|(_, draws)| *draws = 0);
+    }
+
+    /// Strictly between 0 and 1.
+    fn unit(&mut self, site: SiteId) -> f64 {
+        let (hash, draws) = &mut self.sites[site.index()];
+        *draws += 1;
+        let bits = mix((self.key ^ *hash).wrapping_add(draws.wrapping_mul(GOLDEN_RATIO)));
+        ((bits >> 12) as i64 as f64 + 0.5) / (1u64 << 52) as f64
+    }
+}
+
+impl Luck for SeededLuck {
+    fn choose(&mut self, choice: Choice) -> usize {
+        let mut rest = self.unit(choice.site);
+        let chosen = choice.weights.iter().position(|weight| {
+            rest -= weight;
+            rest < 0.0
+        });
+        chosen
+            .or_else(|| choice.weights.iter().rposition(|&weight| weight > 0.0))
+            .unwrap_or(0)
+    }
+
+    fn amount(&mut self, drawn: &Drawn) -> f64 {
+        drawn.quantity.quantile(self.unit(drawn.site))
+    }
+}
+
+/// Follows a tape's choices and amounts while they last, then the seed.
+pub struct TapedLuck<'t> {
+    seeded: SeededLuck,
+    choices: std::slice::Iter<'t, u32>,
+    amounts: std::slice::Iter<'t, f64>,
+}
+
+impl<'t> TapedLuck<'t> {
+    pub fn new(plan: &Plan, seed: u64, tape: &'t Tape) -> Self {
+        TapedLuck {
+            seeded: SeededLuck::new(plan, seed),
+            choices: tape.choices.iter(),
+            amounts: tape.amounts.iter(),
+        }
+    }
+}
+
+impl Luck for TapedLuck<'_> {
+    fn choose(&mut self, choice: Choice) -> usize {
+        let seeded = self.seeded.choose(choice);
+        let is_possible = |&taped: &usize| {
+            choice
+                .weights
+                .get(taped)
+                .is_some_and(|&weight| weight > 0.0)
+        };
+        self.choices
+            .next()
+            .map(|&taped| taped as usize)
+            .filter(is_possible)
+            .unwrap_or(seeded)
+    }
+
+    fn amount(&mut self, drawn: &Drawn) -> f64 {
+        let seeded = self.seeded.amount(drawn);
+        self.amounts.next().map_or(seeded, |taped| {
+            taped.clamp(drawn.quantity.least(), drawn.quantity.most().min(1e12))
+        })
+    }
+}

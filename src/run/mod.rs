@@ -1,0 +1,20 @@
+//! One run: the seeded driver, and the record of what happened.
+
+mod assumptions;
+mod clock;
+mod driver;
+mod luck;
+mod notes;
+pub mod record;
+mod recorder;
+mod saved;
+mod transcript;
+
+pub use assumptions::assumptions;
+pub use clock::Clock;
+pub use driver::{Question, Script, Tape, simulate};
+pub use luck::{SeededLuck, TapedLuck};
+pub use notes::describe_hazard;
+pub use record::Run;
+pub use recorder::Recorder;
+pub use saved::{MAX_SAVED_BYTES, Replay};

@@ -1,0 +1,235 @@
+//! Puts a run's ending, hazards and framework rules into words.
+
+use super::record::{Note, Outcome, Run, Warning};
+use crate::engine::{Ending, Fact, Hazard, HazardKind, OutcomeKind, Retry, Wait};
+use crate::mapping::construct::Orchestrator;
+use crate::mapping::rules::{RuleName, Rules};
+use crate::scenario::Plan;
+use crate::scenario::plan::AgentId;
+use indexmap::IndexSet;
+use std::collections::HashSet;
+
+pub(super) fn outcome(
+    plan: &Plan,
+    ending: Option<&Ending>,
+    pause: Option<String>,
+    run: &Run,
+) -> Outcome {
+    let Some(ending) = ending else {
+        return Outcome {
+            kind: OutcomeKind::Paused,
+            detail: pause.unwrap_or_default(),
+            raised: false,
+            cycle: Vec::new(),
+        };
+    };
+    let (label, cycle) = match ending {
+        Ending::Deadlock(waits) => (
+            "cycle",
+            Wait::cycle(waits)
+                .into_iter()
+                .map(|agent| plan[agent].name.clone())
+                .collect(),
+        ),
+        Ending::Limit(_) | Ending::Endless { .. } => ("loop", last_loop(run)),
+        _ => ("", Vec::new()),
+    };
+    let mut detail = ending.detail(plan);
+    if let Some(first) = cycle.first() {
+        detail += &format!("; the {label}: {} → {first}", cycle.join(" → "));
+    }
+    Outcome {
+        kind: ending.kind(),
+        detail,
+        raised: ending.raised(plan),
+        cycle,
+    }
+}
+
+/// What was going round at the end: one agent and what it calls, else the speakers.
+fn last_loop(run: &Run) -> Vec<String> {
+    const LOOKED_AT: usize = 400;
+    let replies = run.pool.messages.iter().rev().filter(|message| {
+        !message.kind.is_tool_traffic() && message.kind != crate::engine::MessageKind::Task
+    });
+    let mut replies = replies.take(LOOKED_AT).peekable();
+    let caller = replies
+        .clone()
+        .find(|message| !message.calls.is_empty() && message.turn.is_some())
+        .map(|message| message.turn);
+    let own: Vec<_> = replies
+        .by_ref()
+        .filter(|message| Some(message.turn) == caller)
+        .collect();
+    let is_last_turn = caller.flatten().is_some_and(|turn| {
+        run.turns[turn + 1..]
+            .iter()
+            .all(|later| later.depth > run.turns[turn].depth)
+    });
+    let mut names: Vec<&str> = match &own[..] {
+        [_, _, ..] if is_last_turn => own
+            .iter()
+            .flat_map(|message| {
+                message
+                    .calls
+                    .iter()
+                    .rev()
+                    .map(|call| call.name.as_str())
+                    .chain([message.from.as_str()])
+            })
+            .collect(),
+        _ => run
+            .speakers
+            .iter()
+            .rev()
+            .take(LOOKED_AT)
+            .map(String::as_str)
+            .collect(),
+    };
+    let repeats = |&period: &usize| {
+        let span = (3 * period).min(names.len());
+        names[..span - period] == names[period..span]
+    };
+    let period = (1..=names.len() / 2)
+        .find(repeats)
+        .or_else(|| (1..names.len()).find(|&back| names[back] == names[0]));
+    let first_seen = |name: &str| {
+        run.agents
+            .iter()
+            .position(|agent| agent.name == name)
+            .unwrap_or(usize::MAX)
+    };
+    names.truncate(period.unwrap_or(0));
+    names.reverse();
+    let start = (0..names.len()).min_by_key(|&position| first_seen(names[position]));
+    names.rotate_left(start.unwrap_or(0));
+    names.into_iter().map(str::to_owned).collect()
+}
+
+pub(super) fn of<'a>(
+    plan: &Plan,
+    facts: impl Iterator<Item = &'a Fact>,
+) -> (Vec<Note>, Vec<Warning>) {
+    let (mut notes, mut warnings) = (IndexSet::new(), IndexSet::new());
+    let (mut rules_seen, mut limits_seen, mut hazards_seen) =
+        (HashSet::new(), HashSet::new(), HashSet::new());
+    for fact in facts {
+        match (fact, &plan.framework) {
+            (&Fact::Shaped { rule, rules, role }, Some(mapping))
+                if rules_seen.insert((rule, rules, role)) =>
+            {
+                let (rules, plain) = (
+                    plan.rules(rules, role),
+                    Rules::resolve(Orchestrator::Handoff, role, &[]),
+                );
+                if rules.value(rule) != plain.value(rule) || rule == RuleName::TwoHandoffs {
+                    notes.insert(Note {
+                        rule: rule.to_string(),
+                        message: mapping.explain(rule, rules),
+                    });
+                }
+            }
+            (Fact::Limited(hit), _) if limits_seen.insert((hit.which, hit.agent)) => {
+                notes.insert(Note {
+                    rule: RuleName::Limits.to_string(),
+                    message: hit.describe(plan),
+                });
+            }
+            (Fact::Caught(ending), _) => {
+                let message = format!(
+                    "a called agent failed, and its caller got the error: {}",
+                    ending.detail(plan)
+                );
+                warnings.insert(Warning {
+                    kind: "run-error".into(),
+                    message,
+                });
+            }
+            (Fact::Hazard(hazard), _) if hazards_seen.insert(hazard) => {
+                let (kind, message) = describe_hazard(plan, hazard);
+                warnings.insert(Warning {
+                    kind: kind.into(),
+                    message,
+                });
+            }
+            _ => {}
+        }
+    }
+    (notes.into_iter().collect(), warnings.into_iter().collect())
+}
+
+/// A hazard's kind, as `check` names it, and what has happened.
+pub fn describe_hazard(plan: &Plan, hazard: &Hazard) -> (&'static str, String) {
+    let name = |agent: AgentId| plan[agent].name.as_str();
+    let agent = name(hazard.agent);
+    match &hazard.kind {
+        &HazardKind::LostUpdate { key, lost, .. } => (
+            "lost-update",
+            format!(
+                "{agent} overwrites {} without having seen the write of {}, which is lost",
+                plan[key],
+                name(lost)
+            ),
+        ),
+        &HazardKind::ReadUnset { key } => (
+            "read-before-write",
+            format!("{agent} reads {}, which is unset", plan[key]),
+        ),
+        &HazardKind::UnseenInput {
+            unseen,
+            spoke: true,
+        } => (
+            "unseen-input",
+            format!("{agent} runs without seeing the output of {}", name(unseen)),
+        ),
+        &HazardKind::UnseenInput { unseen, .. } => (
+            "unseen-input",
+            format!(
+                "{agent} runs before {}, whose output it reads",
+                name(unseen)
+            ),
+        ),
+        HazardKind::OrphanToolCall => (
+            "orphan-tool-call",
+            format!("{agent} is sent a tool call without its result"),
+        ),
+        &HazardKind::Poisoning { tool } => (
+            "poisoning",
+            format!(
+                "{agent} has read untrusted text, and uses {} without approval",
+                plan[tool].name
+            ),
+        ),
+        &HazardKind::RepeatedEffect { tool, after } => {
+            let cause = match after {
+                Retry::Failure => "after a failure",
+                Retry::Timeout => "after a timeout",
+                Retry::Restart => "as its turn restarts after an approval",
+            };
+            (
+                "repeated-effect",
+                format!(
+                    "{agent} runs {} again {cause}, and may repeat its effect",
+                    plan[tool].name
+                ),
+            )
+        }
+        HazardKind::StarvedJoin { missing, .. } => {
+            let missing: Vec<_> = missing.iter().map(|&source| name(source)).collect();
+            (
+                "starved-join",
+                format!(
+                    "the join into {agent} never fires: it is still waiting for {}",
+                    missing.join(" and ")
+                ),
+            )
+        }
+        &HazardKind::RepeatedJoin { from } => (
+            "repeated-join",
+            format!(
+                "{agent} runs again for the same fan-out, after {}",
+                name(from)
+            ),
+        ),
+    }
+}
