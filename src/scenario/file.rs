@@ -9,6 +9,8 @@ use serde_json::Value as Json;
 
 pub type Name = At<String>;
 pub type Map<T> = IndexMap<Name, T>;
+/// One or several, each as a name or text alone, or written out.
+pub type Items<T> = OneOrMany<At<Either<String, T>>>;
 pub type Settings = Map<At<Json>>;
 /// A list with unknown odds, or a map from each name to its probability.
 pub type OneOf = At<Either<Vec<Name>, Map<At<Scalar>>>>;
@@ -44,7 +46,7 @@ pub struct ScenarioFile {
     pub name: Option<String>,
     pub description: Option<String>,
     /// The user's request, or a list of requests in one conversation.
-    pub input: Option<At<OneOrMany<At<Either<String, RequestFile>>>>>,
+    pub input: Option<At<Items<RequestFile>>>,
     /// Values that `--set` overrides.
     pub params: Map<Json>,
     /// Name to agent, in order.
@@ -180,8 +182,8 @@ pub struct RuleFile {
     /// The reply's duration, in place of the model's.
     pub latency: Option<QuantityFile>,
     /// Tools or agents, called in one reply.
-    pub call: OneOrMany<At<Either<String, CallFile>>>,
-    pub handoff: OneOrMany<At<Either<String, HandoffFile>>>,
+    pub call: Items<CallFile>,
+    pub handoff: Items<HandoffFile>,
     /// `artifacts.KEY` or `context.KEY` to a value.
     pub set: Map<At<Json>>,
     /// Queue topics to add tasks to.
@@ -189,7 +191,7 @@ pub struct RuleFile {
     /// The team's work on the request is finished.
     pub done: bool,
     /// A call or handoff that was not offered.
-    pub invent: OneOrMany<At<Either<String, InventFile>>>,
+    pub invent: Items<InventFile>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

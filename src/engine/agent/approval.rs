@@ -62,7 +62,7 @@ impl Step<'_, '_> {
         self.check_own_limits(id)?;
         self.control.turns_taken += 1;
         self.ledger.code_steps += 1;
-        let text = self.refusal(&self.plan[from].name);
+        let text = self.refusal(Target::Handoff(from));
         self.turn_mut(id).answer = Some(Said {
             from,
             text,
@@ -115,7 +115,7 @@ impl Step<'_, '_> {
             let turn = self.turn_mut(id);
             (turn.handoffs, turn.reply.ends_turn) = (Actions::default(), false);
         }
-        let text = self.refusal(&self.store.target_name(target).to_owned());
+        let text = self.refusal(target);
         self.finish_call(
             id,
             slot,
@@ -125,6 +125,14 @@ impl Step<'_, '_> {
                 marks: 0,
             },
         );
+    }
+
+    fn refusal(&mut self, subject: Target) -> Text {
+        let text = format!(
+            "Approval for {} was refused.",
+            self.store.target_name(subject)
+        );
+        self.new_text(&text)
     }
 
     /// Runs the turn again from its top, with all that it has said and written lost.

@@ -14,7 +14,7 @@ use super::state::{
 use super::{Ending, Fact, Fault, FaultKind, Flow, Job, Origin, Step, Why, throw};
 use crate::mapping::construct::Role;
 use crate::scenario::jinja::Chain;
-use crate::scenario::plan::{AgentId, Marks, Text};
+use crate::scenario::plan::{AgentId, Marks};
 use crate::yaml::Place;
 
 impl Step<'_, '_> {
@@ -224,9 +224,5 @@ impl Step<'_, '_> {
 
     pub(super) fn name(&self, id: TurnId) -> &str {
         &self.plan[self.turn(id).agent].name
-    }
-
-    fn refusal(&mut self, subject: &str) -> Text {
-        self.new_text(&format!("Approval for {subject} was refused."))
     }
 }

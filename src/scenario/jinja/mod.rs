@@ -66,10 +66,8 @@ pub struct Expression {
 }
 
 enum Code {
-    Value {
-        strict: minijinja::Expression<'static, 'static>,
-        lenient: minijinja::Expression<'static, 'static>,
-    },
+    /// Strict, then lenient.
+    Value(Box<[minijinja::Expression<'static, 'static>; 2]>),
     /// A template, by its name in the plan's environments.
     Text(String),
 }
@@ -160,14 +158,12 @@ impl Jinja {
             vec![problem.help("write it in Jinja, such as `visit > 1 and 'OK' in last.text`")]
         };
         let reads = reads::of_expression(source, place, scope, names).map_err(broken)??;
-        let code = Code::Value {
-            strict: STRICT
+        let compile = |environment: &'static Environment<'static>| {
+            environment
                 .compile_expression_owned(source.to_owned())
-                .map_err(broken)?,
-            lenient: LENIENT
-                .compile_expression_owned(source.to_owned())
-                .map_err(broken)?,
+                .map_err(broken)
         };
+        let code = Code::Value(Box::new([compile(&STRICT)?, compile(&LENIENT)?]));
         Ok(Expression {
             source: source.to_owned(),
             place,
@@ -216,10 +212,9 @@ impl Jinja {
         variables: &Value,
         unset: Unset,
     ) -> Result<Value, Failure> {
-        let value = match (&expression.code, unset) {
-            (Code::Value { strict, .. }, Unset::Fails) => strict.eval(variables.clone())?,
-            (Code::Value { lenient, .. }, Unset::IsEmpty) => lenient.eval(variables.clone())?,
-            (Code::Text(name), _) => return self.render(name, variables, unset).map(Value::from),
+        let value = match &expression.code {
+            Code::Value(compiled) => compiled[unset as usize].eval(variables.clone())?,
+            Code::Text(name) => return self.render(name, variables, unset).map(Value::from),
         };
         match unset {
             Unset::Fails if value.is_undefined() => Err(Failure::Unset),
@@ -229,7 +224,7 @@ impl Jinja {
 
     fn render(&self, name: &str, variables: &Value, unset: Unset) -> Result<String, Failure> {
         let environments = self.environments.as_ref().expect("a template was compiled");
-        let template = environments[usize::from(unset == Unset::IsEmpty)].get_template(name)?;
+        let template = environments[unset as usize].get_template(name)?;
         let mut output = Capped(Vec::new());
         template.render_captured_to(variables.clone(), &mut output)?;
         String::from_utf8(output.0).map_err(|error| Failure::Other(error.to_string()))
