@@ -76,6 +76,8 @@ named! {
         Skill = "skill",
         /// The lead's own turn.
         Lead = "lead",
+        /// A trace shows that it came next, and not why.
+        Follows = "follows",
     }
 }
 

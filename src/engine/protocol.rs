@@ -122,9 +122,16 @@ pub struct LiveReply {
     pub calls: Vec<LiveCall>,
     /// The input is the payload.
     pub handoffs: Vec<LiveCall>,
-    /// `artifacts.KEY` or `context.KEY` to its value. A key that the scenario lacks is left out.
+    /// `artifacts.KEY` or `context.KEY` to its value. A key that the scenario lacks reaches only the record.
     pub sets: indexmap::IndexMap<String, serde_json::Value>,
+    /// Queue topics.
+    pub posts: Vec<String>,
     pub done: bool,
+    /// A called agent could not do its task, and the text says why.
+    pub failed: bool,
+    /// What the driver needs to take up the conversation after a resume.
+    #[serde(skip_serializing_if = "serde_json::Value::is_null")]
+    pub memo: serde_json::Value,
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u32>,
 }
@@ -134,4 +141,13 @@ pub struct LiveReply {
 pub struct LiveCall {
     pub name: String,
     pub input: String,
+    /// Given at once, with nothing run: a receipt, or what is wrong with the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<LiveResult>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct LiveResult {
+    pub text: String,
+    pub failed: bool,
 }

@@ -200,6 +200,7 @@ fn choice(turn: &Turn) -> (Text, String) {
         Why::Merge => (code(), "merges the answers".into()),
         Why::Lead => (code(), "the lead decides".into()),
         Why::Claim => (name(&turn.agent), format!("claims a task from {from}")),
+        Why::Follows => (dim("unknown"), format!("follows {from}")),
         Why::Handoff => (name(from), "handoff".into()),
         Why::Needed => (name(from), "the request needs it".into()),
         Why::Pick => (name(from), "pick".into()),

@@ -82,7 +82,7 @@ pub fn assumptions(plan: &Plan) -> Vec<String> {
 }
 
 /// A lead takes no part under an orchestrator that has no use for it.
-fn takes_part(plan: &Plan, id: AgentId) -> bool {
+pub fn takes_part(plan: &Plan, id: AgentId) -> bool {
     let team = &plan[plan[id].member_of];
     match team.orchestrator {
         _ if !plan[id].is_lead => true,

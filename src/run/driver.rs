@@ -27,6 +27,24 @@ pub struct Tape {
     /// The run is paused once this many model calls have had their reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stop_after: Option<u64>,
+    /// The run is paused for this reason once `order` is used up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pause: Option<String>,
+}
+
+impl Tape {
+    /// Forgets where the run stopped and what its endpoints failed at, so that it can go on.
+    pub fn reopen(&mut self) {
+        self.pause = None;
+        self.answers
+            .retain(|_, answer| !matches!(answer, Answer::Failure(_)));
+    }
+
+    pub fn has_failure(&self) -> bool {
+        self.answers
+            .values()
+            .any(|answer| matches!(answer, Answer::Failure(_)))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -90,6 +108,9 @@ pub fn simulate(
                 .open_request(number)
                 .map(|(request, due_ms)| (request, at_ms.unwrap_or(due_ms)))
         });
+        if taped.is_none() && tape.pause.is_some() {
+            break tape.pause.clone();
+        }
         let earliest = || {
             std::iter::from_fn(|| clock.pop()).find_map(|(_, number)| recorder.open_request(number))
         };
@@ -129,7 +150,7 @@ pub fn simulate(
     Ok(run)
 }
 
-fn is_live(plan: &Plan, request: &Request) -> bool {
+pub fn is_live(plan: &Plan, request: &Request) -> bool {
     match request.work {
         Work::Model(_) | Work::Code => plan[request.agent].live,
         Work::Tool { tool, .. } => plan[tool].live,
@@ -138,7 +159,7 @@ fn is_live(plan: &Plan, request: &Request) -> bool {
 }
 
 /// Under a changed scenario, a taped answer may meet a request of another kind.
-fn fits(plan: &Plan, request: &Request, answer: &Answer) -> bool {
+pub fn fits(plan: &Plan, request: &Request, answer: &Answer) -> bool {
     match (answer, request.work) {
         (Answer::Approval(_), Work::Approval { .. }) => true,
         (Answer::Reply(_), Work::Model(_) | Work::Code)

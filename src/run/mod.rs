@@ -10,9 +10,9 @@ mod recorder;
 mod saved;
 mod transcript;
 
-pub use assumptions::assumptions;
+pub use assumptions::{assumptions, takes_part};
 pub use clock::Clock;
-pub use driver::{Question, Script, Tape, simulate};
+pub use driver::{Question, Script, Tape, fits, is_live, simulate};
 pub use luck::{SeededLuck, TapedLuck};
 pub use notes::describe_hazard;
 pub use record::Run;

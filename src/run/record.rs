@@ -113,6 +113,9 @@ pub struct Write {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Call {
     pub agent: String,
+    /// The real model's name, in a live or imported run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     pub sees: Sees,
     /// `None` where a trace does not say.
     pub input_tokens: Option<u64>,

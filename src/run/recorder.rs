@@ -1,8 +1,9 @@
 //! Steps an engine for a driver, and keeps all that a [`Run`](super::Run) is made from.
 
 use super::Question;
+use super::record::Write;
 use crate::engine::state::MessageId;
-use crate::engine::{Answer, Detail, Engine, Event, Fact, Luck, Request, State, Work};
+use crate::engine::{Answer, Detail, Engine, Event, Fact, LiveReply, Luck, Request, State, Work};
 use crate::scenario::Plan;
 
 pub struct Recorder<'p> {
@@ -15,6 +16,8 @@ pub struct Recorder<'p> {
     /// The time at which each of the user's requests began.
     pub(super) request_starts: Vec<f64>,
     pub(super) last_answered: Option<u32>,
+    /// What live agents wrote to keys that the scenario lacks, so that nothing in it can read them.
+    pub(super) undeclared: Vec<Write>,
     taken: usize,
 }
 
@@ -26,6 +29,8 @@ pub(super) struct Worked {
     /// The request whose answer let it start.
     pub after: Option<u32>,
     pub reply: Option<MessageId>,
+    /// The input and output tokens, as far as the endpoint gave them, once a live reply has come.
+    pub usage: Option<[Option<u64>; 2]>,
 }
 
 impl<'p> Recorder<'p> {
@@ -37,6 +42,7 @@ impl<'p> Recorder<'p> {
             facts: Vec::new(),
             request_starts: Vec::new(),
             last_answered: None,
+            undeclared: Vec::new(),
             taken: 0,
         }
     }
@@ -48,14 +54,14 @@ impl<'p> Recorder<'p> {
     /// Time never runs backwards: an `at_ms` in the past counts as now.
     pub fn answer(&mut self, request: &Request, at_ms: f64, answer: Answer, luck: &mut dyn Luck) {
         let (number, first_new) = (request.number as usize, self.engine.store.messages.len());
-        let spent_before = self.state.ledger.total;
-        let real_input = match &answer {
-            Answer::Reply(reply) => Some(reply.input_tokens),
-            _ => None,
-        };
+        if let Answer::Reply(reply) = &answer {
+            self.work[number].usage =
+                Some([reply.input_tokens, reply.output_tokens.map(u64::from)]);
+            self.keep_undeclared(request, reply);
+        }
         let at_ms = at_ms.max(self.now_ms());
         self.last_answered = Some(request.number);
-        let issued_before = self.work.len();
+
         self.step(
             Event::Answered {
                 ticket: request.ticket,
@@ -64,10 +70,6 @@ impl<'p> Recorder<'p> {
             },
             luck,
         );
-        let issued: u64 = self.work[issued_before..]
-            .iter()
-            .filter_map(|worked| model_output(&worked.request))
-            .sum();
         let replied = self
             .engine
             .store
@@ -76,14 +78,29 @@ impl<'p> Recorder<'p> {
             .is_some_and(|message| message.from == request.agent);
         let (now_ms, worked) = (self.now_ms(), &mut self.work[number]);
         worked.end_ms = Some(now_ms);
-        if let Work::Model(call) = &mut worked.request.work {
+        if let Work::Model(_) = worked.request.work {
             worked.reply = replied.then_some(MessageId(first_new as u32));
-            if let Some(input_tokens) = real_input {
-                call.input_tokens = input_tokens.unwrap_or(call.input_tokens);
-                call.output_tokens = (self.state.ledger.total.output_tokens
-                    - spent_before.output_tokens
-                    - issued) as u32;
-            }
+        }
+    }
+
+    fn keep_undeclared(&mut self, request: &Request, reply: &LiveReply) {
+        let plan = self.engine.plan;
+        for (key, value) in reply
+            .sets
+            .iter()
+            .filter(|(path, _)| plan.keys.iter().all(|key| key.to_string() != **path))
+        {
+            let version = self
+                .undeclared
+                .iter()
+                .rfind(|write| write.key == *key)
+                .map_or(1, |write| write.version + 1);
+            self.undeclared.push(Write {
+                key: key.clone(),
+                version,
+                author: plan[request.agent].name.clone(),
+                value: value.clone(),
+            });
         }
     }
 
@@ -103,6 +120,7 @@ impl<'p> Recorder<'p> {
             end_ms: None,
             after,
             reply: None,
+            usage: None,
         };
         self.work.extend(self.engine.requests.drain(..).map(worked));
         self.facts.extend(
@@ -154,12 +172,5 @@ impl<'p> Recorder<'p> {
 
     pub fn has_ended(&self) -> bool {
         self.state.ending.is_some()
-    }
-}
-
-fn model_output(request: &Request) -> Option<u64> {
-    match request.work {
-        Work::Model(call) => Some(call.output_tokens.into()),
-        _ => None,
     }
 }

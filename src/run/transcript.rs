@@ -30,6 +30,7 @@ impl Recorder<'_> {
         (run.construct, run.seed) = (plan.teams[0].construct.clone(), Some(seed));
         let positions = self.add_turns(&mut run);
         self.add_pool(&mut run, &positions);
+        self.add_undeclared(&mut run);
         self.add_work(&mut run, &positions);
         run.add_up(rounded(self.now_ms()));
         run.outcome = notes::outcome(plan, self.state.ending.as_ref(), pause, &run);
@@ -59,11 +60,13 @@ impl Recorder<'_> {
             .map(str::to_owned)
     }
 
-    /// A paused run leaves out the calls that have had no reply, since a resume makes them.
+    /// A paused run leaves out the calls that have had no reply, since a resume makes them. A live call counts only with its reply.
     fn is_kept(&self, worked: &Worked) -> bool {
-        self.has_ended()
-            || worked.end_ms.is_some()
-            || matches!(worked.request.work, Work::Approval { .. })
+        match worked.request.work {
+            Work::Approval { .. } => true,
+            Work::Model(_) if self.engine.plan[worked.request.agent].live => worked.usage.is_some(),
+            _ => self.has_ended() || worked.end_ms.is_some(),
+        }
     }
 
     fn add_turns(&self, run: &mut Run) -> Positions {
@@ -187,6 +190,17 @@ impl Recorder<'_> {
         }
     }
 
+    fn add_undeclared(&self, run: &mut Run) {
+        for write in &self.undeclared {
+            if let Some(name) = write.key.strip_prefix("artifacts.") {
+                run.pool
+                    .artifacts
+                    .insert(name.to_owned(), write.value.clone());
+                run.pool.writes.push(write.clone());
+            }
+        }
+    }
+
     fn add_work(&self, run: &mut Run, positions: &Positions) {
         let (plan, store) = (self.engine.plan, &self.engine.store);
         let (mut first_to_see, mut prompts) = (HashMap::new(), HashMap::new());
@@ -211,10 +225,13 @@ impl Recorder<'_> {
                 Work::Model(call) => {
                     let sees = self.sees(call.history, run.calls.len(), &mut first_to_see);
                     let prompt = self.prompt_if_new(request.agent, &call, &mut prompts);
-                    let (input, output) = (call.input_tokens, call.output_tokens.into());
-                    let price = plan[request.agent]
-                        .model
-                        .and_then(|model| plan[model].price);
+                    let [input, output] = worked
+                        .usage
+                        .unwrap_or([Some(call.input_tokens), Some(call.output_tokens.into())]);
+                    let own = &plan[request.agent];
+                    let model = own.model.map(|model| &plan[model]);
+                    let cost = || Some(without_float_noise(model?.price?.of(input?, output?)));
+                    let real_model = model.filter(|_| own.live && own.remote.is_none());
                     items[request.number as usize] = Some(PathItem {
                         kind: WorkKind::Call,
                         index: run.calls.len(),
@@ -222,11 +239,14 @@ impl Recorder<'_> {
                     run.calls.push(Call {
                         agent,
                         sees,
-                        input_tokens: Some(input),
-                        output_tokens: Some(output),
+                        model: real_model.map(|model| {
+                            model.provider_name.as_ref().unwrap_or(&model.name).clone()
+                        }),
+                        input_tokens: input,
+                        output_tokens: output,
                         start_ms,
                         end_ms,
-                        cost_usd: price.map(|price| without_float_noise(price.of(input, output))),
+                        cost_usd: cost(),
                         prompt,
                         added_chars: call.added_chars,
                         turn,

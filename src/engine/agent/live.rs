@@ -1,9 +1,9 @@
 //! Takes a real agent's reply in place of a scripted one.
 
-use crate::engine::state::{Action, Actions, Moves, TurnId, Write};
+use crate::engine::state::{Action, Actions, Moves, Results, TurnId, Write};
 use crate::engine::{Flow, LiveCall, LiveReply, Step};
 use crate::scenario::jinja::from_json;
-use crate::scenario::plan::{Agent, KeyId, Target, Text};
+use crate::scenario::plan::{Agent, KeyId, Target, Text, TopicId};
 
 impl Step<'_, '_> {
     pub(super) fn adopt_live_reply(&mut self, id: TurnId, real: &LiveReply) -> Flow {
@@ -22,7 +22,10 @@ impl Step<'_, '_> {
         let (known, invented): (Vec<_>, Vec<_>) = handoffs.partition(|(_, to)| to.is_some());
         let start = self.store.next_action();
         for call in &real.calls {
-            let target = self.callee(agent, &call.name);
+            let target = match call.result {
+                Some(_) => Target::UnknownTool(self.new_text(&call.name)),
+                None => self.callee(agent, &call.name),
+            };
             self.add_live_action(agent, target, call);
         }
         for (call, _) in invented {
@@ -72,6 +75,14 @@ impl Step<'_, '_> {
         let turn = self.turn_mut(id);
         turn.reply = reply;
         turn.done |= real.done;
+        turn.flags.refused |= real.failed;
+        for topic in real
+            .posts
+            .iter()
+            .filter_map(|name| plan.topics.iter().position(|topic| topic.name == *name))
+        {
+            turn.rare_mut().posts.push(TopicId(topic as u32));
+        }
         self.classify_reply(id, false);
         for (path, value) in &real.sets {
             let Some(key) = plan.keys.iter().position(|key| key.to_string() == *path) else {
@@ -119,11 +130,22 @@ impl Step<'_, '_> {
 
     fn add_live_action(&mut self, agent: &Agent, target: Target, call: &LiveCall) {
         let input = self.new_text(&call.input);
-        self.store.add_action(Action {
+        let action = self.store.add_action(Action {
             target,
             input,
             reason: Text::EMPTY,
             place: agent.place,
         });
+        if let Some(result) = &call.result {
+            let (text, failed) = (self.new_text(&result.text), result.failed);
+            self.store.answered.push((
+                action,
+                Results {
+                    text,
+                    failed,
+                    marks: 0,
+                },
+            ));
+        }
     }
 }

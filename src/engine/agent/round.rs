@@ -78,6 +78,14 @@ impl Step<'_, '_> {
         let Pending {
             action, progress, ..
         } = self.turn(id).round[slot];
+        if let Ok(found) = self
+            .store
+            .answered
+            .binary_search_by_key(&action.0, |(action, _)| action.0)
+        {
+            self.finish_call(id, slot, self.store.answered[found].1);
+            return Ok(());
+        }
         let Action { target, place, .. } = self.store[action];
         let approval = match target {
             Target::Tool(tool) => self.plan[tool].approval.as_ref(),

@@ -138,6 +138,8 @@ pub struct Store<'p> {
     plan: &'p Plan,
     pub messages: Vec<Message>,
     actions: Vec<Action>,
+    /// The calls of live replies that came with their results, in order.
+    pub(in crate::engine) answered: Vec<(ActionId, super::Results)>,
     links: Vec<Link>,
     /// Where each text ends in `characters`.
     text_ends: Vec<usize>,
@@ -154,6 +156,7 @@ impl<'p> Store<'p> {
             plan,
             messages: Vec::new(),
             actions: Vec::new(),
+            answered: Vec::new(),
             links: vec![Link::default()],
             text_ends: vec![0],
             characters: String::new(),
@@ -177,6 +180,8 @@ impl<'p> Store<'p> {
     ) {
         self.messages.truncate(messages);
         self.actions.truncate(actions);
+        self.answered
+            .retain(|(action, _)| (action.0 as usize) < actions);
         self.links.truncate(links);
         self.text_ends.truncate(texts);
         self.characters.truncate(characters);
