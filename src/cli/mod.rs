@@ -1,6 +1,8 @@
 //! The command line: one file for each command, with its `Args` and its `run`.
 
 mod completions;
+mod import;
+mod live;
 mod man;
 mod map;
 pub mod output;
@@ -49,6 +51,7 @@ enum Command {
     Simulate(simulate::Args),
     Map(map::Args),
     Scan(scan::Args),
+    Import(import::Args),
     Completions(completions::Args),
     Man(man::Args),
 }
@@ -59,6 +62,7 @@ impl Command {
             Self::Simulate(args) => simulate::run(args),
             Self::Map(args) => map::run(args),
             Self::Scan(args) => scan::run(args),
+            Self::Import(args) => import::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Man(args) => man::run(args),
         }

@@ -1,6 +1,7 @@
 //! `simulate`: one run of a scenario, afresh or from a saved run.
 
 use super::Status;
+use super::live::LiveFlags;
 use super::output::{self, FormatFlag, STANDARD};
 use super::scenario::{DesignFlags, load, read_run, read_scenario};
 use crate::diagnostic::Source;
@@ -20,7 +21,8 @@ Examples:
   agentprim simulate team.yaml --as autogen --set confident=true
   agentprim simulate team.yaml --view writer
   agentprim simulate team.yaml --stop-after 2 --save run.json
-  agentprim simulate --resume run.json --approve";
+  agentprim simulate --resume run.json --approve
+  agentprim simulate team.yaml --live --save real.json";
 
 /// Run a scenario: the pool, the handoffs and the totals
 #[derive(clap::Args)]
@@ -86,6 +88,9 @@ pub struct Args {
 
     #[command(flatten)]
     output: FormatFlag<STANDARD>,
+
+    #[command(flatten)]
+    live: LiveFlags,
 }
 
 pub fn run(args: Args) -> Result<Status> {
@@ -98,6 +103,9 @@ pub fn run(args: Args) -> Result<Status> {
     let (plan, script) = args.prepare(saved.as_ref())?;
     args.check_view(&plan)?;
     let mut given = (args.approve || args.reject).then_some(args.approve);
+    if args.live.live {
+        return args.deliver(args.live.run(&plan, &script, given, args.save.as_deref())?);
+    }
     let run = simulate(&plan, &script, &mut |question| {
         given
             .take()
@@ -119,12 +127,17 @@ impl Args {
                 .map(|scenario| Source::new(&scenario.file, &scenario.text))
                 .unwrap_or_default(),
         };
-        let options = self.design.apply(
+        let mut options = self.design.apply(
             replay
                 .map(|replay| replay.setup.options.clone())
                 .unwrap_or_default(),
         )?;
         let mut tape = replay.map(|replay| replay.tape.clone()).unwrap_or_default();
+        if self.resume.is_some() {
+            self.live.check_resume(options.live)?;
+            tape.reopen();
+        }
+        options.live |= self.live.live;
         tape.stop_after = match (saved, &self.resume) {
             (Some(run), Some(_)) => self
                 .stop_after
@@ -152,25 +165,16 @@ impl Args {
 
     /// Saves and prints a run.
     fn deliver(&self, mut run: Run) -> Result<Status> {
-        let is_paused = run.outcome.kind == OutcomeKind::Paused && self.replay.is_none();
+        let resume_flags = self.resume_flags(&run);
         if let Some(path) = self
             .save
             .clone()
-            .or_else(|| is_paused.then(|| self.checkpoint_path(&run)))
+            .or_else(|| resume_flags.is_some().then(|| self.checkpoint_path(&run)))
         {
             write_atomically(&path, crate::render::json::render(&run)?.as_bytes())?;
-            if is_paused {
-                let answer = if run
-                    .replay
-                    .as_ref()
-                    .is_some_and(|replay| replay.tape.stop_after.is_some())
-                {
-                    ""
-                } else {
-                    " --approve"
-                };
+            if let Some(flags) = resume_flags {
                 output::note(format_args!(
-                    "the run is saved; go on with `agentprim simulate --resume {}{answer}`",
+                    "the run is saved; go on with `agentprim simulate --resume {}{flags}`",
                     path.display()
                 ));
             }
@@ -185,6 +189,23 @@ impl Args {
             None => format.print(&run, || report::run::page(&run, self.full))?,
         }
         Ok(Status::at_fault_if(run.is_at_fault()))
+    }
+
+    /// What `--resume` needs beside the file, if the run can go on.
+    fn resume_flags(&self, run: &Run) -> Option<String> {
+        let tape = &run.replay.as_ref().filter(|_| self.replay.is_none())?.tape;
+        let is_paused = run.outcome.kind == OutcomeKind::Paused;
+        let needs_approval = is_paused
+            && tape.stop_after.is_none()
+            && run.outcome.detail.contains(" needs approval");
+        let flags = [(self.live.live, " --live"), (needs_approval, " --approve")];
+        let can_go_on = is_paused || (run.outcome.kind == OutcomeKind::Error && tape.has_failure());
+        can_go_on.then(|| {
+            flags
+                .into_iter()
+                .filter_map(|(is_needed, flag)| is_needed.then_some(flag))
+                .collect()
+        })
     }
 
     /// A name in the current folder that no file has yet.

@@ -1,5 +1,6 @@
 //! One file for each result: turns it into a `Page`.
 
+pub mod import;
 pub mod map;
 pub mod map_lists;
 pub mod run;

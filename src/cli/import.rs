@@ -1,0 +1,133 @@
+//! `import`: OpenTelemetry traces as a run, a summary or a fitted scenario.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::Status;
+use super::output::{self, FormatFlag, STANDARD};
+use crate::files::write_atomically;
+use crate::render::json;
+use crate::report;
+use crate::text::plural;
+use crate::trace::summary::Summary;
+use crate::trace::{self, Observed};
+
+const EXAMPLES: &str = "\
+Examples:
+  agentprim import traces.jsonl
+  agentprim import traces.jsonl --run 7 --save real.json
+  agentprim import traces.jsonl --scenario team.yaml";
+
+/// Read OpenTelemetry traces into a run, or fit a scenario to them
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// OTLP/JSON traces or saved runs, or `-` for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Take only this run, counting from 1
+    #[arg(long, value_name = "N")]
+    run: Option<usize>,
+
+    /// Write the run as JSON, for `compare`
+    #[arg(long, value_name = "FILE", conflicts_with = "scenario")]
+    save: Option<PathBuf>,
+
+    /// Write a scenario that is fitted to the runs
+    #[arg(long, value_name = "FILE")]
+    scenario: Option<PathBuf>,
+
+    /// Show all of a long run or list
+    #[arg(long)]
+    full: bool,
+
+    #[command(flatten)]
+    output: FormatFlag<STANDARD>,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    args.save
+        .iter()
+        .chain(&args.scenario)
+        .try_for_each(|path| args.check_not_input(path))?;
+    let import = trace::read(&args.files)?;
+    import.warnings.iter().for_each(output::warn);
+    let format = args.output.format;
+    match (args.chosen(&import.runs)?, &args.scenario) {
+        (runs, Some(path)) => args.fit(runs, path)?,
+        ([only], None) => {
+            let run = only.to_run();
+            if let Some(path) = &args.save {
+                write_atomically(path, json::render(&run)?.as_bytes())?;
+            }
+            format.print(&run, || report::run::page(&run, args.full))?;
+        }
+        (runs, None) if args.save.is_some() => bail!(
+            "`--save` writes one run, and there are {}\nhelp: pick one with `--run N`",
+            runs.len()
+        ),
+        (runs, None) => {
+            let summary = Summary::of(runs);
+            format.print(&summary, || report::import::summary(&summary, args.full))?;
+        }
+    }
+    Ok(Status::Fine)
+}
+
+impl Args {
+    fn chosen<'a>(&self, runs: &'a [Observed]) -> Result<&'a [Observed]> {
+        let Some(number) = self.run else {
+            return Ok(runs);
+        };
+        number
+            .checked_sub(1)
+            .and_then(|index| runs.get(index..number))
+            .with_context(|| {
+                format!(
+                    "there is no run {number} among {}\nhelp: `--run` counts from 1 to {}",
+                    plural(runs.len() as u64, "run"),
+                    runs.len()
+                )
+            })
+    }
+
+    fn fit(&self, runs: &[Observed], path: &Path) -> Result<()> {
+        let is_stdout = path == Path::new("-");
+        let name = path
+            .file_stem()
+            .filter(|_| !is_stdout)
+            .map_or("fitted".into(), |stem| stem.to_string_lossy());
+        let fit = trace::fit::fit(runs, &name)?;
+        fit.warnings.iter().for_each(output::warn);
+        write_atomically(path, fit.yaml.as_bytes())?;
+        if is_stdout {
+            return Ok(());
+        }
+        self.output
+            .format
+            .print(&fit, || report::import::fit(&fit))?;
+        output::note(format_args!(
+            "wrote {0}; try `agentprim compare {0} --orchestrator all`",
+            path.display()
+        ));
+        Ok(())
+    }
+
+    fn check_not_input(&self, path: &Path) -> Result<()> {
+        let target = path.canonicalize().ok();
+        if target.is_some()
+            && self
+                .files
+                .iter()
+                .any(|file| file.canonicalize().ok() == target)
+        {
+            bail!(
+                "`{}` is one of the inputs, and would be lost\nhelp: write to another file",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+}

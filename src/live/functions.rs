@@ -1,0 +1,267 @@
+//! What a live agent is offered, as chat-completion functions.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexSet;
+use serde_json::{Map, Value, json};
+
+use super::wire::chat::Function;
+use crate::engine::Offer;
+use crate::engine::state::Moves;
+use crate::mapping::construct::Orchestrator;
+use crate::run::record::HANDOFF_PREFIX;
+use crate::scenario::Plan;
+use crate::scenario::file::Merge;
+use crate::scenario::jinja::to_json;
+use crate::scenario::plan::{Agent, AgentId, Condition, Formula, Set, Target, Template, ToolId};
+use crate::text::shortened;
+
+/// Room is left for a number that tells two names apart, within the 64 characters that servers allow.
+const LONGEST_NAME: usize = 58;
+const LONGEST_SUMMARY: usize = 200;
+pub const INPUT: &str = "input";
+pub const PAYLOAD: &str = "payload";
+pub const ANSWER: &str = "answer";
+pub const TOPICS: &str = "topics";
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    Use(Target),
+    Set,
+    Post,
+    Done,
+}
+
+/// What the peers say about themselves.
+#[derive(Default)]
+pub struct Described {
+    /// The description and schema of each MCP tool.
+    pub tools: HashMap<ToolId, (String, Value)>,
+    pub agents: HashMap<AgentId, String>,
+}
+
+/// All of one agent's functions, under names that any server accepts.
+pub struct Functions {
+    all: Vec<(Purpose, Function)>,
+    handoff_is_read: bool,
+}
+
+impl Functions {
+    pub fn of(plan: &Plan, agent: &Agent, described: &Described) -> Self {
+        let summary = |id: AgentId| match (&plan[id].prompt, described.agents.get(&id)) {
+            (_, Some(card)) => shortened(card, LONGEST_SUMMARY).into_owned(),
+            (Template::Fixed(text), _) if text.id > 0 => {
+                format!(
+                    "Its instructions: {}",
+                    shortened(&plan.texts[text.id as usize], LONGEST_SUMMARY)
+                )
+            }
+            _ => String::new(),
+        };
+        let tools = agent.tools.iter().map(|&id| {
+            let own = &plan[id];
+            let (description, parameters) = described
+                .tools
+                .get(&id)
+                .cloned()
+                .unwrap_or_else(|| (String::new(), one_text(INPUT, "What to give the tool.")));
+            let description = if own.description.is_empty() {
+                &description
+            } else {
+                &own.description
+            };
+            (
+                Purpose::Use(Target::Tool(id)),
+                function(&own.name, description, parameters),
+            )
+        });
+        let helpers = agent.helpers.iter().map(|&id| {
+            let (name, parameters) = (
+                &plan[id].name,
+                one_text(INPUT, "The task, with all that is needed to do it."),
+            );
+            (
+                Purpose::Use(Target::Agent(id)),
+                function(
+                    name,
+                    &format!("Ask the agent {name}, and get its answer. {}", summary(id)),
+                    parameters,
+                ),
+            )
+        });
+        let handoffs = agent.handoffs.iter().map(|&id| {
+            let (name, parameters) = (
+                &plan[id].name,
+                one_text(PAYLOAD, "Your result, and what it should do next."),
+            );
+            let description = format!("Hand the work to the agent {name}. {}", summary(id));
+            (
+                Purpose::Use(Target::Handoff(id)),
+                function(&format!("{HANDOFF_PREFIX}{name}"), &description, parameters),
+            )
+        });
+        let mut all: Vec<_> = tools
+            .chain(helpers)
+            .chain(handoffs)
+            .chain(from_policy(plan, agent))
+            .collect();
+        let mut taken = HashSet::new();
+        for (_, function) in &mut all {
+            let (wanted, mut number) = (function.name.clone(), 1);
+            while !taken.insert(function.name.clone()) {
+                number += 1;
+                function.name = format!("{wanted}_{number}");
+            }
+        }
+        Self {
+            all,
+            handoff_is_read: handoff_is_read(plan, agent),
+        }
+    }
+
+    pub fn name_of(&self, target: Target) -> Option<&str> {
+        let as_handoff = if let Target::Agent(agent) = target {
+            Target::Handoff(agent)
+        } else {
+            target
+        };
+        let find = |target| {
+            self.all
+                .iter()
+                .find(|(purpose, _)| *purpose == Purpose::Use(target))
+        };
+        find(target)
+            .or(find(as_handoff))
+            .map(|(_, function)| function.name.as_str())
+    }
+
+    pub fn named(&self, name: &str) -> Option<(Purpose, &Function)> {
+        self.all
+            .iter()
+            .find(|(_, function)| function.name == name)
+            .map(|(purpose, function)| (*purpose, function))
+    }
+
+    pub fn offered(&self, offer: Offer, moves: Moves) -> Vec<&Function> {
+        let is_offered = |purpose: Purpose| match purpose {
+            Purpose::Use(Target::Agent(_)) => offer.agents,
+            Purpose::Use(Target::Handoff(_)) => {
+                offer.handoffs || (offer.tools && moves == Moves::Nothing && self.handoff_is_read)
+            }
+            _ => offer.tools,
+        };
+        self.all
+            .iter()
+            .filter(|(purpose, _)| is_offered(*purpose))
+            .map(|(_, function)| function)
+            .collect()
+    }
+}
+
+/// Whether an edge, `until` or a scripted lead could act on a handoff that moves nothing by itself.
+fn handoff_is_read(plan: &Plan, agent: &Agent) -> bool {
+    let team = &plan[agent.member_of];
+    let is_led = matches!(
+        team.orchestrator,
+        Orchestrator::Selector | Orchestrator::Subagents | Orchestrator::Skills
+    );
+    let has_condition =
+        |&edge: &u32| matches!(team.graph.edges[edge as usize].when, Condition::Varying(_));
+    is_led || team.until.is_some() || agent.edges.iter().any(has_condition)
+}
+
+fn from_policy(plan: &Plan, agent: &Agent) -> impl Iterator<Item = (Purpose, Function)> + use<> {
+    let rules = || agent.policy.iter();
+    let keys: Map<_, _> = rules()
+        .flat_map(|rule| &rule.sets)
+        .map(|set| (plan[set.key].to_string(), value_schema(plan, set)))
+        .collect();
+    let topics: IndexSet<_> = rules()
+        .flat_map(|rule| &rule.posts)
+        .map(|&topic| plan[topic].name.as_str())
+        .collect();
+    let set = (!keys.is_empty()).then(|| {
+        (
+            Purpose::Set,
+            function("set", "Write to the shared state.", object(keys.into())),
+        )
+    });
+    let post = (!topics.is_empty()).then(|| {
+        let parameters =
+            object(json!({TOPICS: {"type": "array", "items": {"type": "string", "enum": topics}}}));
+        (
+            Purpose::Post,
+            function(
+                "post",
+                "Add a task to the queue for each topic.",
+                parameters,
+            ),
+        )
+    });
+    let done = rules().any(|rule| rule.done).then(|| {
+        (
+            Purpose::Done,
+            function(
+                "done",
+                "Declare the team's work on the request finished.",
+                one_text(ANSWER, "Your final reply."),
+            ),
+        )
+    });
+    [set, post, done].into_iter().flatten()
+}
+
+/// A key has the type of what the policy writes to it, or else of what it starts with.
+fn value_schema(plan: &Plan, set: &Set) -> Value {
+    let key = &plan[set.key];
+    let example = match (&set.value, key.merge) {
+        (_, Some(Merge::Add)) => {
+            return json!({"type": "number", "description": "Added to the total."});
+        }
+        (Formula::Fixed(value), _) => to_json(value),
+        (Formula::List(_), _) => json!([]),
+        (Formula::Map(_), _) => json!({}),
+        (Formula::Varying(_), Some(Merge::Append)) => Value::Null,
+        (Formula::Varying(_), _) => key.initial.as_ref().map(to_json).unwrap_or_default(),
+    };
+    match example {
+        Value::Null => json!({"description": "Any value."}),
+        Value::Bool(_) => json!({"type": "boolean"}),
+        Value::Number(_) => json!({"type": "number"}),
+        Value::String(_) => json!({"type": "string"}),
+        Value::Array(_) => json!({"type": "array", "items": {}}),
+        Value::Object(_) => json!({"type": "object"}),
+    }
+}
+
+fn function(name: &str, description: &str, parameters: Value) -> Function {
+    Function {
+        name: wire_name(name),
+        description: description.trim_end().to_owned(),
+        parameters,
+    }
+}
+
+pub fn wire_name(name: &str) -> String {
+    let allowed = |c: char| {
+        if c.is_ascii_alphanumeric() || c == '-' {
+            c
+        } else {
+            '_'
+        }
+    };
+    let name: String = name.chars().map(allowed).take(LONGEST_NAME).collect();
+    if name.is_empty() {
+        "_".to_owned()
+    } else {
+        name
+    }
+}
+
+fn one_text(name: &str, description: &str) -> Value {
+    object(json!({name: {"type": "string", "description": description}}))
+}
+
+fn object(properties: Value) -> Value {
+    json!({"type": "object", "properties": properties})
+}

@@ -1,0 +1,66 @@
+//! Drives the engine with real models, remote agents and MCP tools. Nothing else in the crate uses the network.
+//!
+//! [`Manifest`] lists what a plan would reach, `peers` connects to it, and `driver` answers the engine's requests.
+
+mod driver;
+mod functions;
+mod history;
+mod manifest;
+mod peers;
+mod reply;
+mod signal;
+mod wire;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use self::driver::Driver;
+pub use self::manifest::Manifest;
+use self::peers::Peers;
+use self::signal::Interrupt;
+use self::wire::http::Terms;
+use self::wire::keys::Keys;
+use crate::run::{Question, Run, Script};
+use crate::scenario::Plan;
+
+/// The person at the terminal, and what they have asked for.
+pub struct Operator<'a> {
+    pub timeout: Duration,
+    pub retries: u32,
+    /// The answer to the first approval that needs a person.
+    pub given: Option<bool>,
+    pub ask: fn(&Question) -> Option<bool>,
+    pub warn: &'a dyn Fn(&str),
+    /// Called a few times a second; `None` clears the line.
+    pub progress: &'a dyn Fn(Option<&str>),
+}
+
+/// Follows the script's tape, then goes on live. Once connected, an endpoint's failure or Ctrl-C still gives a run.
+pub fn run(plan: &Plan, manifest: &Manifest, script: &Script, operator: Operator) -> Result<Run> {
+    let keys = Keys::from_environment(manifest.key_variables())?;
+    let terms = Terms {
+        timeout: operator.timeout,
+        retries: operator.retries,
+        keys,
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .context("cannot start the network runtime")?;
+    let run = runtime.block_on(async {
+        let mut interrupt = Interrupt::listen()?;
+        let peers = tokio::select! {
+            peers = Peers::connect(plan, manifest, &terms, operator.warn) => peers?,
+            () = interrupt.arrives() => bail!("interrupted while connecting"),
+        };
+        let run = Driver::new(plan, &peers, script, operator)
+            .run(&mut interrupt)
+            .await;
+        peers.close().await;
+        run
+    });
+    // A name look-up that hangs must not keep the run from being saved.
+    runtime.shutdown_background();
+    run
+}

@@ -1,0 +1,350 @@
+//! The connected endpoints, and the work that each request of the engine makes for one of them.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use futures_util::FutureExt;
+use futures_util::future::{LocalBoxFuture, join_all, try_join_all};
+use serde_json::{Map, Value};
+use tokio::sync::Mutex;
+
+use super::functions::{Described, Functions};
+use super::history;
+use super::manifest::Manifest;
+use super::reply::Reader;
+use super::wire::a2a::{Remote, Thread};
+use super::wire::chat::Chat;
+use super::wire::http::{Terms, shown};
+use super::wire::mcp::Server;
+use crate::engine::state::{MessageId, Moves};
+use crate::engine::{Answer, LiveReply, ModelCall, Request, Work};
+use crate::run::Recorder;
+use crate::scenario::Plan;
+use crate::scenario::plan::{AgentId, ModelId, Tool, ToolId};
+use crate::text::{duration, suggestion};
+
+pub struct Peers<'p> {
+    plan: &'p Plan,
+    terms: Terms,
+    models: HashMap<ModelId, Chat>,
+    remotes: HashMap<AgentId, Conversation>,
+    servers: Vec<Server>,
+    /// Each tool's position in `servers`.
+    server_of: HashMap<ToolId, usize>,
+    described: Described,
+    functions: HashMap<AgentId, Functions>,
+}
+
+struct Conversation {
+    remote: Remote,
+    thread: Mutex<Thread>,
+    sent: RefCell<HashSet<MessageId>>,
+}
+
+impl<'p> Peers<'p> {
+    /// Reads every card and starts every server, so that a wrong address costs no model call.
+    pub async fn connect(
+        plan: &'p Plan,
+        manifest: &Manifest,
+        terms: &Terms,
+        warn: &dyn Fn(&str),
+    ) -> Result<Self> {
+        let mut peers = Self {
+            plan,
+            terms: terms.clone(),
+            models: HashMap::new(),
+            remotes: HashMap::new(),
+            servers: Vec::new(),
+            server_of: HashMap::new(),
+            described: Described::default(),
+            functions: HashMap::new(),
+        };
+        for (&id, peer) in &manifest.models {
+            let name = plan[id].provider_name.as_ref().unwrap_or(&plan[id].name);
+            peers.models.insert(
+                id,
+                Chat::new(&peer.address, name, peer.key_env.as_deref(), terms)?,
+            );
+        }
+        peers.read_cards(manifest, warn).await?;
+        peers.start_servers(manifest).await?;
+        let live = plan.agent_ids().filter(|&id| plan[id].live);
+        peers.functions = live
+            .map(|id| (id, Functions::of(plan, &plan[id], &peers.described)))
+            .collect();
+        Ok(peers)
+    }
+
+    async fn read_cards(&mut self, manifest: &Manifest, warn: &dyn Fn(&str)) -> Result<()> {
+        for (&id, peer) in &manifest.remotes {
+            let name = &self.plan[id].name;
+            let remote = Remote::connect(&peer.address, peer.key_env.as_deref(), &self.terms).await;
+            let remote = remote.with_context(|| format!("the A2A agent {name}"))?;
+            if remote.url().origin() != peer.address.origin() {
+                warn(&format!(
+                    "the card of {name} sends its messages to {}, which gets no key",
+                    shown(remote.url())
+                ));
+            }
+            self.described
+                .agents
+                .insert(id, remote.description().to_owned());
+            self.remotes.insert(
+                id,
+                Conversation {
+                    remote,
+                    thread: Mutex::default(),
+                    sent: RefCell::default(),
+                },
+            );
+        }
+        Ok(())
+    }
+
+    async fn start_servers(&mut self, manifest: &Manifest) -> Result<()> {
+        let starts = manifest.servers.keys().map(async |peer| {
+            let server = Server::connect(&peer.address, peer.key_env.as_deref(), &self.terms).await;
+            server.with_context(|| format!("the MCP server `{}`", peer.address))
+        });
+        self.servers = try_join_all(starts).await?;
+        for (position, (peer, tools)) in manifest.servers.iter().enumerate() {
+            let listed = &self.servers[position].tools;
+            for &id in tools {
+                let name = name_on_server(&self.plan[id]);
+                let tool = listed
+                    .iter()
+                    .find(|tool| tool.name == name)
+                    .ok_or_else(|| {
+                        let help = suggestion(name, listed.iter().map(|tool| &*tool.name))
+                            .unwrap_or("it lists no tools".into());
+                        let place = self.plan.position(self.plan[id].place);
+                        anyhow!(
+                            "{place}: the MCP server `{}` has no tool `{name}`\nhelp: {}",
+                            peer.address,
+                            self.terms.keys.quote(&help)
+                        )
+                    })?;
+                let description = self
+                    .terms
+                    .keys
+                    .redact(tool.description.as_deref().unwrap_or_default());
+                let schema = self
+                    .terms
+                    .keys
+                    .redact_json(Value::Object((*tool.input_schema).clone()));
+                self.described.tools.insert(id, (description, schema));
+                self.server_of.insert(id, position);
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn close(self) {
+        join_all(self.servers.into_iter().map(Server::close)).await;
+    }
+
+    /// The work for a live request. It reads the run now, and needs nothing of it later.
+    pub fn start(&self, recorder: &Recorder, request: &Request) -> LocalBoxFuture<'_, Answer> {
+        let (agent, store) = (request.agent, &recorder.engine.store);
+        let turn = &recorder.state.control.turns[request.ticket.turn];
+        let work = match (request.work, self.remotes.get(&agent)) {
+            (Work::Tool { tool, input }, _) => self
+                .run_tool(tool, store.text(input).to_owned())
+                .boxed_local(),
+            (Work::Model(call), Some(conversation)) => {
+                let text =
+                    history::for_remote(store, agent, &call, &mut conversation.sent.borrow_mut());
+                self.ask_remote(agent, text, turn.slot.is_some())
+                    .boxed_local()
+            }
+            (Work::Model(call), None) => self.ask_model(recorder, agent, &call, turn.moves),
+            (Work::Code | Work::Approval { .. }, _) => async {
+                Err(anyhow!(
+                    "a code step cannot be live; remove its `model: none`"
+                ))
+            }
+            .boxed_local(),
+        };
+        let name = &self.plan[agent].name;
+        work.map(move |answer| {
+            answer.unwrap_or_else(|error| Answer::Failure(format!("{name}: {error:#}")))
+        })
+        .boxed_local()
+    }
+
+    /// Takes up a remote conversation where a saved run left it.
+    pub fn recall(&self, recorder: &Recorder, request: &Request, answer: &Answer) {
+        let (Some(conversation), Work::Model(call), Answer::Reply(reply)) =
+            (self.remotes.get(&request.agent), request.work, answer)
+        else {
+            return;
+        };
+        history::for_remote(
+            &recorder.engine.store,
+            request.agent,
+            &call,
+            &mut conversation.sent.borrow_mut(),
+        );
+        if let Ok(mut thread) = conversation.thread.try_lock() {
+            *thread = serde_json::from_value(reply.memo.clone()).unwrap_or_default();
+        }
+    }
+
+    /// The remote agents whose last word was a question.
+    pub fn waiting_for_input(&self) -> impl Iterator<Item = &str> {
+        let waits = |id: &AgentId| {
+            self.remotes.get(id).is_some_and(|with| {
+                with.thread
+                    .try_lock()
+                    .is_ok_and(|thread| thread.task_id.is_some())
+            })
+        };
+        self.plan
+            .agent_ids()
+            .filter(waits)
+            .map(|id| self.plan[id].name.as_str())
+    }
+
+    fn ask_model(
+        &self,
+        recorder: &Recorder,
+        agent: AgentId,
+        call: &ModelCall,
+        moves: Moves,
+    ) -> LocalBoxFuture<'_, Result<Answer>> {
+        let (plan, functions) = (self.plan, &self.functions[&agent]);
+        let messages = history::for_chat(plan, &recorder.engine.store, agent, call, functions);
+        let reader = Reader {
+            plan,
+            functions,
+            offered: functions.offered(call.offer, moves),
+            moves,
+            keys: &self.terms.keys,
+        };
+        let work = async move {
+            let chat = plan[agent]
+                .model
+                .and_then(|model| self.models.get(&model))
+                .context("its endpoint was not listed")?;
+            let completion = chat.complete(&messages, &reader.offered).await?;
+            Ok(Answer::Reply(reader.read(completion).into()))
+        };
+        work.boxed_local()
+    }
+
+    /// A task that fails is an error for the caller to handle, or with no caller the end of the run.
+    async fn ask_remote(&self, agent: AgentId, text: String, is_called: bool) -> Result<Answer> {
+        let Conversation { remote, thread, .. } = self
+            .remotes
+            .get(&agent)
+            .context("its address was not listed")?;
+        let before = thread.lock().await;
+        let sent_under = before.clone();
+        // Messages go side by side only once there is a context for them to share, and no question is open.
+        let alone = (before.context_id.is_none() || before.task_id.is_some()).then_some(before);
+        let response = remote.send(&text, &sent_under).await?;
+        drop(alone);
+        *thread.lock().await = response.thread.clone();
+        let failure = response.failure.map(|state| {
+            format!(
+                "the task ended as `{state}`: {}",
+                self.terms.keys.quote(&response.text)
+            )
+        });
+        let key = |name: Option<String>| {
+            format!(
+                "artifacts.{}",
+                name.as_ref().unwrap_or(&self.plan[agent].name)
+            )
+        };
+        let reply = match failure {
+            Some(failure) if !is_called => return Err(anyhow!(failure)),
+            Some(text) => LiveReply {
+                text,
+                failed: true,
+                ..LiveReply::default()
+            },
+            None => {
+                let sets = response
+                    .artifacts
+                    .into_iter()
+                    .map(|(name, value)| (key(name), value))
+                    .collect();
+                LiveReply {
+                    text: response.text,
+                    sets,
+                    ..LiveReply::default()
+                }
+            }
+        };
+        Ok(Answer::Reply(
+            LiveReply {
+                memo: serde_json::to_value(response.thread)?,
+                ..reply
+            }
+            .into(),
+        ))
+    }
+
+    async fn run_tool(&self, id: ToolId, input: String) -> Result<Answer> {
+        let (tool, failed) = (&self.plan[id], |text| {
+            Ok(Answer::Result { text, failed: true })
+        });
+        let server = &self.servers[*self
+            .server_of
+            .get(&id)
+            .context("its tool's server was not listed")?];
+        let Some(arguments) = arguments(&input, &self.described.tools[&id].1) else {
+            return failed(format!("{} takes a JSON object of arguments.", tool.name));
+        };
+        let limit = tool
+            .timeout_ms
+            .and_then(|ms| Duration::try_from_secs_f64(ms / 1e3).ok())
+            .unwrap_or(self.terms.timeout);
+        let doubt = if tool.effect { IN_DOUBT } else { "" };
+        match tokio::time::timeout(limit, server.call(name_on_server(tool), arguments)).await {
+            Ok(Ok(output)) => Ok(Answer::Result {
+                text: output.text,
+                failed: output.failed,
+            }),
+            Ok(Err(error)) if tool.effect => {
+                failed(format!("{} lost its server: {error}.{doubt}", tool.name))
+            }
+            Ok(Err(error)) => Err(error.context(format!("the MCP server of {}", tool.name))),
+            Err(_) => failed(format!(
+                "{} timed out after {}.{doubt}",
+                tool.name,
+                duration(limit.as_secs_f64() * 1e3)
+            )),
+        }
+    }
+}
+
+/// An `effect` tool that was cut short gets a result, so that `--resume` never runs it again.
+pub const IN_DOUBT: &str = " It may have taken effect.";
+
+fn name_on_server(tool: &Tool) -> &str {
+    tool.mcp
+        .as_ref()
+        .and_then(|mcp| mcp.name.as_ref())
+        .unwrap_or(&tool.name)
+}
+
+/// A policy may give plain text to a tool that needs just one argument.
+fn arguments(input: &str, schema: &Value) -> Option<Map<String, Value>> {
+    let parsed = serde_json::from_str(if input.trim().is_empty() { "{}" } else { input }).ok();
+    if let Some(Value::Object(arguments)) = parsed {
+        return Some(arguments);
+    }
+    let properties = schema["properties"].as_object()?;
+    let name = match schema["required"].as_array().map(Vec::as_slice) {
+        Some([only]) => only.as_str()?,
+        _ => properties.keys().next().filter(|_| properties.len() == 1)?,
+    };
+    let value = parsed
+        .filter(|_| schema["properties"][name]["type"] != "string")
+        .unwrap_or_else(|| input.into());
+    Some(Map::from_iter([(name.to_owned(), value)]))
+}

@@ -1,0 +1,274 @@
+//! JSON over HTTP, with a timeout, bounded retries and a cap on the reply. Redirects are never followed.
+
+use std::fmt;
+use std::net::IpAddr;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result, anyhow, bail};
+use reqwest::header::{HeaderMap, LOCATION, RETRY_AFTER};
+use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
+use serde_json::Value;
+
+use super::keys::Keys;
+
+pub const MAX_REPLY_BYTES: usize = 4 << 20;
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+/// What every connection of a run shares.
+#[derive(Clone)]
+pub struct Terms {
+    /// For one attempt, from connecting to the last byte.
+    pub timeout: Duration,
+    pub retries: u32,
+    pub keys: Keys,
+}
+
+/// One address, and the key that may be sent to it.
+pub struct Endpoint {
+    client: Client,
+    url: Url,
+    key_env: Option<String>,
+    terms: Terms,
+}
+
+/// A reply with a status that is not success.
+#[derive(Debug)]
+pub struct Refusal {
+    pub status: StatusCode,
+    message: String,
+    retry_after: Option<Duration>,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "HTTP {}{}", self.status, self.message)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+impl Endpoint {
+    pub fn new(url: Url, key_env: Option<&str>, terms: &Terms) -> Result<Self> {
+        Ok(Self {
+            client: client(&url)?,
+            url,
+            key_env: key_env.map(Into::into),
+            terms: terms.clone(),
+        })
+    }
+
+    pub async fn get(&self, headers: HeaderMap) -> Result<Value> {
+        self.send(|| self.client.get(self.url.clone()).headers(headers.clone()))
+            .await
+    }
+
+    pub async fn post(&self, headers: HeaderMap, body: &Value) -> Result<Value> {
+        self.send(|| {
+            self.client
+                .post(self.url.clone())
+                .headers(headers.clone())
+                .json(body)
+        })
+        .await
+    }
+
+    async fn send(&self, request: impl Fn() -> RequestBuilder) -> Result<Value> {
+        let mut attempts = 0;
+        loop {
+            attempts += 1;
+            let error =
+                match tokio::time::timeout(self.terms.timeout, self.attempt(request())).await {
+                    Ok(Ok(reply)) => return Ok(reply),
+                    Ok(Err(error)) => error,
+                    Err(_) => timed_out(self.terms.timeout),
+                };
+            let backoff = FIRST_BACKOFF
+                .saturating_mul(2u32.saturating_pow(attempts - 1))
+                .min(LONGEST_WAIT);
+            let ending = match wait_before_retry(&error, backoff) {
+                Some(wait) if wait > LONGEST_WAIT => {
+                    format!(" asks for a wait of {} s", wait.as_secs())
+                }
+                Some(wait) if attempts <= self.terms.retries => {
+                    tokio::time::sleep(wait).await;
+                    continue;
+                }
+                _ if attempts > 1 => format!(", after {attempts} attempts"),
+                _ => String::new(),
+            };
+            return Err(error.context(format!(
+                "{}{ending}",
+                self.terms.keys.redact(&shown(&self.url))
+            )));
+        }
+    }
+
+    async fn attempt(&self, mut request: RequestBuilder) -> Result<Value> {
+        let keys = &self.terms.keys;
+        if let Some(key) = keys.get(self.key_env.as_deref()) {
+            request = request.bearer_auth(key);
+        }
+        let response = request.send().await.map_err(unreached)?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        let body = capped_body(response).await;
+        if !status.is_success() {
+            return Err(self
+                .refusal(status, &headers, &body.unwrap_or_default())
+                .into());
+        }
+        let body = body?;
+        match serde_json::from_str(&body) {
+            Ok(reply) => Ok(keys.redact_json(reply)),
+            Err(_) => bail!("the reply is not JSON: `{}`", keys.quote(&body)),
+        }
+    }
+
+    fn refusal(&self, status: StatusCode, headers: &HeaderMap, body: &str) -> Refusal {
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+        let json: Value = serde_json::from_str(body).unwrap_or_default();
+        let said = self.terms.keys.quote(error_text(&json).unwrap_or(body));
+        let mut message = if said.is_empty() {
+            said
+        } else {
+            format!(": {said}")
+        };
+        if let Some(target) = header(LOCATION).filter(|_| status.is_redirection()) {
+            let target = self.terms.keys.quote(target);
+            message = format!(
+                " to {target}; a redirect is not followed, so name that address if you trust it"
+            );
+        } else if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+            message += &match &self.key_env {
+                Some(variable) => format!("; check the key in `{variable}`"),
+                None => "; no key was sent".to_owned(),
+            };
+        }
+        Refusal {
+            status,
+            message,
+            retry_after: header(RETRY_AFTER).and_then(retry_after),
+        }
+    }
+}
+
+/// A failure below HTTP, told by its root cause.
+fn unreached(error: reqwest::Error) -> anyhow::Error {
+    let what = if error.is_connect() {
+        "cannot connect"
+    } else {
+        "the connection broke"
+    };
+    anyhow!(
+        "{what}: {}",
+        anyhow::Error::from(error.without_url()).root_cause()
+    )
+}
+
+/// Only a refusal is tried again: after a timeout or a broken connection, the work may be done and billed.
+fn wait_before_retry(error: &anyhow::Error, backoff: Duration) -> Option<Duration> {
+    let refusal = error.downcast_ref::<Refusal>()?;
+    (refusal.status == StatusCode::TOO_MANY_REQUESTS || refusal.status.is_server_error())
+        .then(|| refusal.retry_after.unwrap_or(backoff))
+}
+
+/// `Retry-After` is a number of seconds or a date.
+fn retry_after(value: &str) -> Option<Duration> {
+    match value.trim().parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => Some(
+            httpdate::parse_http_date(value)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .unwrap_or_default(),
+        ),
+    }
+}
+
+async fn capped_body(mut response: Response) -> Result<String> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(unreached)? {
+        if body.len() + chunk.len() > MAX_REPLY_BYTES {
+            bail!("the reply is larger than {} MiB", MAX_REPLY_BYTES >> 20);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(String::from_utf8_lossy(&body).into_owned())
+}
+
+pub fn timed_out(timeout: Duration) -> anyhow::Error {
+    anyhow!(
+        "no reply in {} s; raise --timeout if it needs longer",
+        timeout.as_secs_f64()
+    )
+}
+
+/// The words of an error body, in the shapes that servers use.
+pub fn error_text(body: &Value) -> Option<&str> {
+    [
+        &body["error"]["message"],
+        &body["error"],
+        &body["message"],
+        &body["detail"],
+    ]
+    .into_iter()
+    .find_map(Value::as_str)
+}
+
+/// A client for one address. Proxy variables are honoured, except for this machine.
+pub fn client(url: &Url) -> Result<Client> {
+    // Fails only when an earlier call has installed it.
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut builder = Client::builder()
+        .user_agent(concat!("agentprim/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        // A connection that the server closed while it lay idle would fail a call that cannot be retried.
+        .pool_idle_timeout(Duration::from_secs(2));
+    if is_local(url) {
+        builder = builder.no_proxy();
+    }
+    if url.scheme() == "http" {
+        builder = builder.tls_certs_only([]);
+    }
+    builder.build().context("cannot set up HTTPS")
+}
+
+pub fn is_local(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost"
+        || host
+            .parse()
+            .is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
+}
+
+/// `base` with `path` added, keeping its query.
+pub fn below(base: &Url, path: &str) -> Url {
+    let mut url = base.clone();
+    url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
+    url
+}
+
+/// An address without the parts that can hold a secret.
+pub fn shown(url: &Url) -> String {
+    format!("{}{}", url.origin().ascii_serialization(), url.path())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date() {
+        assert_eq!(retry_after("1.5"), Some(Duration::from_millis(1500)));
+        assert_eq!(
+            retry_after("Sun, 06 Nov 1994 08:49:37 GMT"),
+            Some(Duration::ZERO)
+        );
+        assert!(retry_after("Fri, 31 Dec 9999 23:59:59 GMT").unwrap() > LONGEST_WAIT);
+        assert_eq!([retry_after("-1"), retry_after("soon")], [None, None]);
+    }
+}

@@ -1,0 +1,227 @@
+//! A client for MCP servers, started as a command or reached by URL.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use reqwest::Url;
+use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ProtocolVersion, Tool};
+use rmcp::service::{
+    ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService,
+    ServiceError,
+};
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
+use serde_json::{Map, Value};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::process::{ChildStderr, Command};
+use tokio::time::timeout;
+
+use super::http::{self, MAX_REPLY_BYTES, Terms, timed_out};
+
+const GRACE: Duration = Duration::from_secs(1);
+const LONGEST_LOG_LINE: u64 = 1 << 16;
+
+#[derive(PartialEq, Eq, Hash)]
+pub enum Address {
+    Command {
+        program: String,
+        arguments: Vec<String>,
+    },
+    Url(Url),
+}
+
+impl std::fmt::Display for Address {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let quoted = |word: &String| {
+            if word.contains(char::is_whitespace) {
+                format!("{word:?}")
+            } else {
+                word.clone()
+            }
+        };
+        match self {
+            Self::Url(url) => f.write_str(&http::shown(url)),
+            Self::Command { program, arguments } => f.write_str(
+                &[program]
+                    .into_iter()
+                    .chain(arguments)
+                    .map(quoted)
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            ),
+        }
+    }
+}
+
+pub struct Server {
+    service: Service,
+    pub tools: Vec<Tool>,
+    terms: Terms,
+}
+
+type Service = RunningService<RoleClient, ()>;
+
+pub struct Output {
+    pub text: String,
+    pub failed: bool,
+}
+
+impl Server {
+    /// Tries the `initialize` handshake, then the revisions of the protocol that have none.
+    pub async fn connect(address: &Address, key_env: Option<&str>, terms: &Terms) -> Result<Self> {
+        let connect = async {
+            let service = match open(address, key_env, terms, ClientLifecycleMode::Initialize).await
+            {
+                Err(error) if error.is::<Declined>() => {
+                    let preferred_versions = vec![ProtocolVersion::LATEST];
+                    open(
+                        address,
+                        key_env,
+                        terms,
+                        ClientLifecycleMode::Discover { preferred_versions },
+                    )
+                    .await
+                    .or(Err(error))
+                }
+                result => result,
+            }?;
+            let tools = service
+                .list_all_tools()
+                .await
+                .context("cannot list its tools")?;
+            anyhow::Ok(Self {
+                service,
+                tools,
+                terms: terms.clone(),
+            })
+        };
+        let result = timeout(terms.timeout, connect)
+            .await
+            .unwrap_or_else(|_| Err(timed_out(terms.timeout)));
+        result.map_err(|error| anyhow!(terms.keys.quote(&format!("{error:#}"))))
+    }
+
+    /// Runs a tool once. What the server calls an error is a failed result; only losing the server is an `Err`.
+    pub async fn call(&self, tool: &str, arguments: Map<String, Value>) -> Result<Output> {
+        let keys = &self.terms.keys;
+        let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
+        match self.service.call_tool(request).await {
+            Ok(result) => Ok(Output {
+                text: keys.redact(&text_of(&result)),
+                failed: result.is_error == Some(true),
+            }),
+            Err(ServiceError::McpError(error)) => Ok(Output {
+                text: keys.quote(&error.message),
+                failed: true,
+            }),
+            Err(error) => Err(anyhow!(keys.quote(&error.to_string()))),
+        }
+    }
+
+    /// Ends the session, and the process if there is one.
+    pub async fn close(self) {
+        let _ = timeout(GRACE, self.service.cancel()).await;
+    }
+}
+
+/// The server was there, and would not shake hands.
+#[derive(Debug)]
+struct Declined;
+
+impl std::fmt::Display for Declined {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("the handshake failed")
+    }
+}
+
+async fn open(
+    address: &Address,
+    key_env: Option<&str>,
+    terms: &Terms,
+    mode: ClientLifecycleMode,
+) -> Result<Service> {
+    match address {
+        Address::Url(url) => {
+            let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
+                .max_sse_event_size(MAX_REPLY_BYTES)
+                .max_json_response_size(MAX_REPLY_BYTES);
+            config.auth_header = terms.keys.get(key_env).map(Into::into);
+            let transport = StreamableHttpClientTransport::with_client(http::client(url)?, config);
+            ().serve_with_lifecycle(transport, mode)
+                .await
+                .map_err(|error| declined(&error))
+        }
+        Address::Command { program, arguments } => {
+            let mut command = Command::new(program);
+            command.args(arguments).kill_on_drop(true);
+            for variable in terms
+                .keys
+                .variables()
+                .filter(|variable| Some(*variable) != key_env)
+            {
+                command.env_remove(variable);
+            }
+            let builder = TokioChildProcess::builder(command)
+                .stderr(Stdio::piped())
+                .max_line_length(MAX_REPLY_BYTES);
+            let (child, stderr) = builder.spawn().context("cannot start it")?;
+            let log = tokio::spawn(last_line(stderr));
+            match ().serve_with_lifecycle(child, mode).await {
+                Ok(service) => Ok(service),
+                Err(error @ ClientInitializeError::JsonRpcError(_)) => Err(declined(&error)),
+                Err(error) => match timeout(GRACE, log).await {
+                    Ok(Ok(Some(line))) => Err(anyhow!("it stopped, saying: {line}")),
+                    _ => Err(anyhow!("it does not speak MCP: {error}")),
+                },
+            }
+        }
+    }
+}
+
+fn declined(error: &ClientInitializeError) -> anyhow::Error {
+    let cause = match error {
+        ClientInitializeError::TransportError { error, .. } => error.error.to_string(),
+        other => other.to_string(),
+    };
+    anyhow!(cause).context(Declined)
+}
+
+/// Drains a server's log, which would otherwise block it, and keeps the line that says why it stopped.
+async fn last_line(stderr: Option<ChildStderr>) -> Option<String> {
+    let mut log = BufReader::new(stderr?);
+    let mut last = None;
+    let mut line = Vec::new();
+    while (&mut log)
+        .take(LONGEST_LOG_LINE)
+        .read_until(b'\n', &mut line)
+        .await
+        .is_ok_and(|read| read > 0)
+    {
+        if !line.trim_ascii().is_empty() {
+            last = Some(String::from_utf8_lossy(line.trim_ascii()).into_owned());
+        }
+        line.clear();
+    }
+    last
+}
+
+fn text_of(result: &CallToolResult) -> String {
+    if let (Some(structure), []) = (&result.structured_content, &result.content[..]) {
+        return structure.to_string();
+    }
+    let block = |block: &ContentBlock| {
+        let block = serde_json::to_value(block).unwrap_or_default();
+        let texts = [&block["text"], &block["resource"]["text"], &block["uri"]];
+        match texts.into_iter().find_map(Value::as_str) {
+            Some(text) => text.to_owned(),
+            None => format!("[{}]", block["type"].as_str().unwrap_or("content")),
+        }
+    };
+    result
+        .content
+        .iter()
+        .map(block)
+        .collect::<Vec<_>>()
+        .join("\n")
+}

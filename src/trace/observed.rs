@@ -1,0 +1,159 @@
+//! A run as it was measured: turns made of model calls, and the tools that each call used.
+
+use crate::run::record::Outcome;
+
+/// Stands for the agent of a model call that no span names.
+pub const UNKNOWN_AGENT: &str = "unknown";
+
+pub struct Observed {
+    /// A trace id, or the name of a saved run's file.
+    pub id: String,
+    pub request: String,
+    /// In starting order.
+    pub turns: Vec<Turn>,
+    pub duration_ms: f64,
+    pub outcome: Outcome,
+}
+
+#[derive(Default)]
+pub struct Turn {
+    pub agent: String,
+    /// Never empty.
+    pub calls: Vec<Call>,
+    /// The agent that ran this one as a tool.
+    pub caller: Option<String>,
+    /// The turns that this one follows: several at a join.
+    pub after: Vec<usize>,
+    /// Whether it ended with a handoff tool.
+    pub hands_off: bool,
+    /// The agent that this tool named.
+    pub asked_for: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Call {
+    pub model: Option<String>,
+    pub start_ms: f64,
+    pub end_ms: f64,
+    pub input_tokens: Option<u64>,
+    pub output_tokens: Option<u64>,
+    pub text: String,
+    pub uses: Vec<Use>,
+}
+
+/// One run of a tool, or of an agent as a tool.
+#[derive(Default)]
+pub struct Use {
+    pub name: String,
+    pub is_agent: bool,
+    pub input: String,
+    pub result: String,
+    pub failed: bool,
+    pub start_ms: f64,
+    pub end_ms: f64,
+}
+
+impl Turn {
+    pub fn start_ms(&self) -> f64 {
+        self.calls.first().map_or(0.0, |call| call.start_ms)
+    }
+
+    pub fn end_ms(&self) -> f64 {
+        self.calls.last().map_or(0.0, |call| call.end_ms)
+    }
+}
+
+impl Observed {
+    /// Every model call with the position of its turn, in starting order.
+    pub fn calls(&self) -> Vec<(usize, &Call)> {
+        let turns = self.turns.iter().enumerate();
+        let mut calls: Vec<_> = turns
+            .flat_map(|(index, turn)| turn.calls.iter().map(move |call| (index, call)))
+            .collect();
+        calls.sort_by(|(_, a), (_, b)| a.start_ms.total_cmp(&b.start_ms));
+        calls
+    }
+
+    /// The turns that no agent called.
+    pub fn speakers(&self) -> impl Iterator<Item = &Turn> {
+        self.turns.iter().filter(|turn| turn.caller.is_none())
+    }
+
+    /// For each turn, the turns that follow it.
+    pub fn successors(&self) -> Vec<Vec<usize>> {
+        let mut successors = vec![Vec::new(); self.turns.len()];
+        for (index, turn) in self.turns.iter().enumerate() {
+            for &before in &turn.after {
+                successors[before].push(index);
+            }
+        }
+        successors
+    }
+
+    /// Each passing of control between two agents, and each that was asked for as the run ended.
+    pub fn handoffs(&self) -> Vec<(&str, &str)> {
+        let mut handoffs = Vec::new();
+        for (turn, next) in self.turns.iter().zip(self.successors()) {
+            let unanswered = turn.asked_for.as_deref().filter(|_| next.is_empty());
+            let targets = next
+                .iter()
+                .map(|&index| self.turns[index].agent.as_str())
+                .chain(unanswered);
+            handoffs.extend(
+                targets
+                    .filter(|to| *to != turn.agent)
+                    .map(|to| (turn.agent.as_str(), to)),
+            );
+        }
+        handoffs
+    }
+}
+
+/// Adds up counts. One that is unknown makes the sum unknown.
+pub fn total(counts: impl IntoIterator<Item = Option<u64>>) -> Option<u64> {
+    counts
+        .into_iter()
+        .try_fold(0u64, |sum, count| Some(sum.saturating_add(count?)))
+}
+
+/// Puts stretches of work in order. Each comes with its lane: the whole run, or one call of an agent as a tool.
+///
+/// A stretch follows those of its lane that ended before it began, with nothing in between. If that is the same
+/// agent going on, the two are one turn.
+pub fn in_order(mut stretches: Vec<(Option<usize>, Turn)>) -> Vec<Turn> {
+    stretches.sort_by(|(_, a), (_, b)| a.start_ms().total_cmp(&b.start_ms()));
+    let mut turns: Vec<Turn> = Vec::new();
+    let mut lanes = std::collections::HashMap::<_, Vec<usize>>::new();
+    let mut followed = Vec::<bool>::new();
+    for (lane, mut turn) in stretches {
+        let open = lanes.entry(lane).or_default();
+        let has_ended = |index: &usize| turns[*index].end_ms() <= turn.start_ms();
+        if let Some(latest) = open.iter().copied().rfind(has_ended) {
+            open.retain(|&index| {
+                index >= latest || turns[index].end_ms() > turns[latest].start_ms()
+            });
+        }
+        let after: Vec<usize> = open.iter().copied().filter(has_ended).collect();
+        let goes_on = |&&index: &&usize| {
+            let awaits_tools = turns[index]
+                .calls
+                .last()
+                .is_some_and(|call| !call.uses.is_empty());
+            turns[index].agent == turn.agent
+                && !followed[index]
+                && (after.len() == 1 || awaits_tools)
+        };
+        if let Some(&same) = after.iter().find(goes_on) {
+            turns[same].calls.append(&mut turn.calls);
+            (turns[same].hands_off, turns[same].asked_for) = (turn.hands_off, turn.asked_for);
+            continue;
+        }
+        followed.push(false);
+        for &index in &after {
+            followed[index] = true;
+        }
+        open.push(turns.len());
+        turns.push(Turn { after, ..turn });
+    }
+    turns
+}

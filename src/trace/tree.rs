@@ -1,0 +1,99 @@
+//! What each span of a run inherits from the spans around it.
+
+use std::collections::HashMap;
+
+use super::span::{Role, Span};
+
+/// A span's surroundings. Spans are named by their index in the run.
+#[derive(Clone, Copy, Default)]
+pub struct Setting<'a> {
+    agent: Option<Owner<'a>>,
+    node: Option<Owner<'a>>,
+    /// The tool span through which another agent ran this one.
+    pub called_through: Option<usize>,
+    /// The tool span of the same agent that this span lies in.
+    pub in_tool: Option<usize>,
+    /// The model span that this span lies in, with no agent or tool between.
+    pub in_model: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Owner<'a> {
+    pub name: &'a str,
+    /// The outermost span of this unbroken stretch of the agent's work.
+    pub scope: usize,
+}
+
+impl<'a> Setting<'a> {
+    pub fn owner(&self) -> Option<Owner<'a>> {
+        self.agent.or(self.node)
+    }
+
+    /// The setting of a span, given what its parent hands down.
+    fn entering(mut self, index: usize, span: &'a Span) -> Self {
+        let before = self.owner().map(|owner| owner.scope);
+        for (owner, name) in [(&mut self.agent, &span.agent), (&mut self.node, &span.node)] {
+            if let Some(name) = name
+                .as_deref()
+                .filter(|name| owner.is_none_or(|owner| owner.name != *name))
+            {
+                *owner = Some(Owner { name, scope: index });
+            }
+        }
+        if self.owner().map(|owner| owner.scope) != before {
+            self.called_through = self.in_tool.take().or(self.called_through);
+        }
+        self
+    }
+
+    fn handed_down(
+        mut self,
+        index: usize,
+        span: &Span,
+        is_handoff: impl Fn(&Span) -> bool,
+    ) -> Self {
+        match span.role {
+            Role::Model(_) => self.in_model = Some(index),
+            Role::Tool(_) => {
+                self.in_model = None;
+                self.in_tool = self.in_tool.or((!is_handoff(span)).then_some(index));
+            }
+            Role::Agent | Role::Workflow => self.in_model = None,
+            Role::Bookkeeping => {}
+        }
+        self
+    }
+}
+
+pub struct Tree<'a> {
+    pub settings: Vec<Setting<'a>>,
+    /// The spans whose parent is not in the run.
+    pub tops: Vec<usize>,
+}
+
+pub fn tree<'a>(spans: &'a [Span], is_handoff: impl Fn(&Span) -> bool) -> Tree<'a> {
+    let index: HashMap<_, _> = spans
+        .iter()
+        .enumerate()
+        .map(|(at, span)| ((span.trace, span.id), at))
+        .collect();
+    let mut children = vec![Vec::new(); spans.len()];
+    let mut tops = Vec::new();
+    for (at, span) in spans.iter().enumerate() {
+        match span
+            .parent
+            .and_then(|parent| index.get(&(span.trace, parent)))
+        {
+            Some(&parent) => children[parent].push(at),
+            None => tops.push(at),
+        }
+    }
+    let mut settings = vec![Setting::default(); spans.len()];
+    let mut pending: Vec<_> = tops.iter().map(|&top| (top, Setting::default())).collect();
+    while let Some((at, inherited)) = pending.pop() {
+        settings[at] = inherited.entering(at, &spans[at]);
+        let below = settings[at].handed_down(at, &spans[at], &is_handoff);
+        pending.extend(children[at].iter().map(|&child| (child, below)));
+    }
+    Tree { settings, tops }
+}
