@@ -14,6 +14,7 @@ pub mod report;
 pub mod run;
 pub mod scan;
 pub mod scenario;
+pub mod study;
 pub mod text;
 pub mod trace;
 pub mod yaml;

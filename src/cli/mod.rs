@@ -2,6 +2,7 @@
 
 mod completions;
 mod import;
+mod interrupt;
 mod live;
 mod man;
 mod map;
@@ -9,6 +10,7 @@ pub mod output;
 mod scan;
 mod scenario;
 mod simulate;
+mod study;
 
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::ffi::OsString;
@@ -77,6 +79,8 @@ pub enum Status {
     AtFault = 1,
     /// Bad usage or unreadable input.
     BadInput = 2,
+    /// Ctrl-C has cut the work short.
+    Interrupted = 130,
 }
 
 impl Status {

@@ -4,6 +4,7 @@ use super::Status;
 use super::live::LiveFlags;
 use super::output::{self, FormatFlag, STANDARD};
 use super::scenario::{DesignFlags, load, read_run, read_scenario};
+use super::study::{ManyFlags, Subject};
 use crate::diagnostic::Source;
 use crate::engine::OutcomeKind;
 use crate::files::write_atomically;
@@ -20,6 +21,7 @@ Examples:
   agentprim simulate team.yaml --orchestrator handoff
   agentprim simulate team.yaml --as autogen --set confident=true
   agentprim simulate team.yaml --view writer
+  agentprim simulate team.yaml --runs 100000
   agentprim simulate team.yaml --stop-after 2 --save run.json
   agentprim simulate --resume run.json --approve
   agentprim simulate team.yaml --live --save real.json";
@@ -87,6 +89,9 @@ pub struct Args {
     replay: Option<PathBuf>,
 
     #[command(flatten)]
+    many: ManyFlags,
+
+    #[command(flatten)]
     output: FormatFlag<STANDARD>,
 
     #[command(flatten)]
@@ -94,6 +99,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    if let Some(file) = args.file.as_ref().filter(|_| args.many.is_asked()) {
+        return args.many.run(&Subject {
+            source: read_scenario(file)?,
+            options: args.design.apply(Default::default())?,
+            seed: args.seed.unwrap_or(0),
+            format: args.output.format,
+            full: args.full,
+        });
+    }
     let saved = args
         .resume
         .as_ref()

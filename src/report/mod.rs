@@ -5,4 +5,5 @@ pub mod map;
 pub mod map_lists;
 pub mod run;
 pub mod scan;
+pub mod study;
 pub mod view;

@@ -38,6 +38,10 @@ impl<T> Clock<T> {
         self.alarms.pop().map(|alarm| (alarm.at_ms, alarm.item))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.alarms.is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.alarms.clear();
     }

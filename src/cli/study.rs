@@ -1,0 +1,220 @@
+//! The flags for many runs: `--runs`, `--sweep` and `--jobs`.
+
+use super::output::{self, Format, Progress};
+use super::scenario::parse_assignment;
+use super::{Status, interrupt};
+use crate::diagnostic::Source;
+use crate::report;
+use crate::scenario::{self, Options, Plan};
+use crate::study::result::{SWEEP_FORMAT, Sweep, SweepRow};
+use crate::study::{self, Order, Study, Watch};
+use crate::text::{percent, thousands};
+use anyhow::{Context, Result, ensure};
+use indexmap::{IndexMap, IndexSet};
+
+const DEFAULT_RUNS: u64 = 1_000;
+const MOST_RUNS: u64 = 1_000_000_000_000;
+const MOST_ROWS: usize = 1_000;
+
+/// Each swept param, with its value as it was typed.
+pub type Setting = IndexMap<String, String>;
+
+#[derive(clap::Args, Clone, Default)]
+#[group(skip)]
+pub struct StudyFlags {
+    /// Make this many runs, with the seeds from `--seed` up, and give their distributions
+    #[arg(long, value_name = "N", value_parser = parse_runs, help_heading = "Studies")]
+    runs: Option<u64>,
+
+    /// A study for each value of a param; repeat it for a grid [default runs: 1000]
+    #[arg(long, value_name = "PARAM=A,B,C", value_parser = parse_sweep, help_heading = "Studies")]
+    sweep: Vec<(String, Vec<String>)>,
+
+    /// Threads for a study; the result is the same for any number [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), requires = "many", help_heading = "Studies")]
+    jobs: Option<u16>,
+}
+
+fn parse_runs(text: &str) -> Result<u64, String> {
+    let number = text.replace(['_', ','], "").parse::<f64>().ok();
+    let runs = number.filter(|runs| runs.fract() == 0.0 && (1.0..=MOST_RUNS as f64).contains(runs));
+    runs.map(|runs| runs as u64)
+        .ok_or_else(|| format!("write a whole number from 1 to {}", thousands(MOST_RUNS)))
+}
+
+/// A comma inside brackets is part of a value.
+fn parse_sweep(text: &str) -> Result<(String, Vec<String>), String> {
+    const FORM: &str = "write it as PARAM=A,B,C";
+    let (name, list) = parse_assignment(text).map_err(|_| FORM)?;
+    let mut depth = 0;
+    let values = list.split(|letter| {
+        depth += i32::from("[{".contains(letter)) - i32::from("]}".contains(letter));
+        letter == ',' && depth <= 0
+    });
+    let values: Vec<_> = values.map(|value| value.trim().to_owned()).collect();
+    match values.iter().any(String::is_empty) {
+        true => Err(format!("a value is empty; {FORM}")),
+        false => Ok((
+            name.strip_prefix("params.").unwrap_or(&name).to_owned(),
+            values,
+        )),
+    }
+}
+
+impl StudyFlags {
+    pub fn is_asked(&self) -> bool {
+        self.runs.is_some() || self.is_sweep()
+    }
+
+    pub fn is_sweep(&self) -> bool {
+        !self.sweep.is_empty()
+    }
+
+    pub fn order(&self, seed: u64) -> Order {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        Order {
+            seed,
+            runs: self.runs.unwrap_or(DEFAULT_RUNS),
+            jobs: self.jobs.map_or_else(cores, usize::from),
+        }
+    }
+
+    /// Every combination of the swept values. Without a sweep, that is one empty setting.
+    pub fn settings(&self) -> Result<Vec<Setting>> {
+        let mut settings = vec![Setting::new()];
+        for (name, values) in &self.sweep {
+            ensure!(
+                !settings[0].contains_key(name),
+                "`{name}` is swept twice\nhelp: list all its values in one `--sweep`"
+            );
+            ensure!(
+                settings.len() * values.len() <= MOST_ROWS,
+                "this sweep has more than {} rows\nhelp: sweep fewer values",
+                thousands(MOST_ROWS as u64)
+            );
+            let with = |setting: &Setting, value: &String| {
+                setting
+                    .clone()
+                    .into_iter()
+                    .chain([(name.clone(), value.clone())])
+                    .collect()
+            };
+            settings = settings
+                .iter()
+                .flat_map(|setting| values.iter().map(|value| with(setting, value)))
+                .collect();
+        }
+        Ok(settings)
+    }
+
+    /// Does `work` for each of `subjects`, with progress on a terminal, until Ctrl-C.
+    pub fn sweep<S, T>(
+        &self,
+        subjects: Vec<(Setting, S)>,
+        work: impl Fn(&S, Watch) -> Result<T>,
+    ) -> Result<Sweep<T>> {
+        interrupt::catch();
+        let (progress, each) = (Progress::start(), self.runs.unwrap_or(DEFAULT_RUNS));
+        let (all, mut rows) = (each * subjects.len() as u64, Vec::new());
+        for (params, subject) in subjects {
+            let before = each * rows.len() as u64;
+            let watch = |made: u64| {
+                progress.update(|| {
+                    let share = percent((100 * (before + made) / all) as f64 / 100.0);
+                    format!(
+                        "{} of {} runs ({share}); Ctrl-C prints what there is",
+                        thousands(before + made),
+                        thousands(all)
+                    )
+                });
+                !interrupt::has_come()
+            };
+            let result = under(&params, work(&subject, &watch))?;
+            rows.push(SweepRow { params, result });
+            if interrupt::has_come() {
+                break;
+            }
+        }
+        Ok(Sweep {
+            format: SWEEP_FORMAT,
+            rows,
+        })
+    }
+
+    /// A plan for each setting, so that a bad value is refused before any run is made.
+    fn load(&self, source: &Source, options: &Options) -> Result<Vec<(Setting, Plan)>> {
+        let load = |setting: Setting| {
+            let mut options = options.clone();
+            options.params.extend(setting.clone());
+            let plan = under(&setting, scenario::load(source.clone(), &options))?;
+            Ok((setting, plan))
+        };
+        let plans: Vec<_> = self
+            .settings()?
+            .into_iter()
+            .map(load)
+            .collect::<Result<_>>()?;
+        let warnings: IndexSet<_> = plans.iter().flat_map(|(_, plan)| &plan.warnings).collect();
+        warnings.into_iter().for_each(output::warn);
+        Ok(plans)
+    }
+}
+
+/// Adds to an error the setting that led to it.
+pub fn under<T>(setting: &Setting, result: Result<T>) -> Result<T> {
+    let pairs: Vec<_> = setting
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect();
+    match pairs.is_empty() {
+        true => result,
+        false => result.with_context(|| format!("with `{}`", pairs.join(", "))),
+    }
+}
+
+pub fn status(at_fault: bool) -> Status {
+    if interrupt::has_come() {
+        Status::Interrupted
+    } else {
+        Status::at_fault_if(at_fault)
+    }
+}
+
+/// The flags of `simulate` that ask for many runs.
+#[derive(clap::Args)]
+#[group(id = "many", multiple = true, args = ["runs", "sweep"], conflicts_with_all = ["view", "save", "stop_after", "saved"])]
+pub struct ManyFlags {
+    #[command(flatten)]
+    study: StudyFlags,
+}
+
+/// What `simulate` has been asked about, and how to print the answer.
+pub struct Subject {
+    pub source: Source,
+    pub options: Options,
+    pub seed: u64,
+    pub format: Format,
+    pub full: bool,
+}
+
+impl ManyFlags {
+    pub fn is_asked(&self) -> bool {
+        self.study.is_asked()
+    }
+
+    pub fn run(&self, subject: &Subject) -> Result<Status> {
+        let (flags, format) = (&self.study, subject.format);
+        let (plans, order) = (
+            flags.load(&subject.source, &subject.options)?,
+            flags.order(subject.seed),
+        );
+        let sweep: Sweep<Study> = flags.sweep(plans, |plan, watch| {
+            Ok(study::study(&[plan], order, watch)?.remove(0))
+        })?;
+        match &sweep.rows[0].result {
+            _ if flags.is_sweep() => format.print(&sweep, || report::study::sweep_page(&sweep))?,
+            study => format.print(study, || report::study::page(study, subject.full))?,
+        }
+        Ok(status(sweep.rows.iter().any(|row| row.result.at_fault > 0)))
+    }
+}

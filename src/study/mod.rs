@@ -1,0 +1,11 @@
+//! Many runs of a design: distributions, differences between designs, and behaviour under load.
+
+mod distribution;
+pub mod interval;
+pub mod result;
+mod tally;
+mod trial;
+mod workers;
+
+pub use result::Study;
+pub use workers::{Order, Watch, study};

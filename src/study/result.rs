@@ -1,0 +1,189 @@
+//! What a study finds, which is also its JSON.
+
+use crate::engine::OutcomeKind;
+use crate::mapping::rules::named;
+use crate::scenario::Plan;
+use indexmap::IndexMap;
+use serde::{Serialize, Serializer};
+
+pub const FORMAT: &str = "agentprim.study/1";
+pub const SWEEP_FORMAT: &str = "agentprim.sweep/1";
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Study {
+    pub format: &'static str,
+    #[serde(flatten)]
+    pub design: Design,
+    /// Of the first run. Each later run has the next number.
+    pub seed: u64,
+    /// Those that were made.
+    pub runs: u64,
+    pub runs_asked: u64,
+    pub stopped: Option<Stop>,
+    /// Only the kinds that occurred.
+    pub outcomes: IndexMap<OutcomeKind, u64>,
+    /// The runs that did not complete, by cause, the commonest first.
+    pub failures: Vec<Failure>,
+    pub expectations: Vec<Expectation>,
+    /// The runs that broke an expectation, or with none, did not complete.
+    pub at_fault: u64,
+    /// `None` for a cost that is unknown.
+    pub totals: IndexMap<Total, Option<Summary>>,
+    /// Means per run, of the agents that made a model call.
+    pub agents: Vec<AgentMeans>,
+    /// From the first of several designs, run by run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub differences: Option<Differences>,
+    pub assumptions: Vec<String>,
+}
+
+/// What was run.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Design {
+    pub scenario: String,
+    pub orchestrator: String,
+    pub framework: Option<String>,
+    pub construct: Option<String>,
+}
+
+impl Design {
+    pub fn of(plan: &Plan) -> Design {
+        Design {
+            scenario: plan.name.clone(),
+            orchestrator: plan.orchestrator().to_string(),
+            framework: plan.framework.as_ref().map(|mapping| mapping.id.clone()),
+            construct: plan.teams[0].construct.clone(),
+        }
+    }
+}
+
+named! {
+    /// Why fewer runs were made than were asked for.
+    Stop { Interrupted = "interrupted", Endless = "endless", Overloaded = "overloaded", }
+}
+
+named! {
+    /// The totals of a run.
+    Total {
+        ModelCalls = "model_calls",
+        InputTokens = "input_tokens",
+        OutputTokens = "output_tokens",
+        Cost = "cost_usd",
+        Duration = "duration_ms",
+        LargestContext = "largest_context",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Failure {
+    pub kind: OutcomeKind,
+    /// Of the first run that ended so.
+    pub detail: String,
+    pub runs: u64,
+    pub first_seed: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Expectation {
+    pub condition: String,
+    pub broken: u64,
+    pub first_seed: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Summary {
+    #[serde(flatten)]
+    pub spread: Spread,
+    /// The 95% interval of the mean. A single run has none.
+    pub ci95: Option<[f64; 2]>,
+    /// The first run that had the maximum.
+    pub max_seed: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Spread {
+    pub mean: f64,
+    #[serde(serialize_with = "plainly")]
+    pub min: f64,
+    #[serde(serialize_with = "plainly")]
+    pub p50: f64,
+    #[serde(serialize_with = "plainly")]
+    pub p95: f64,
+    #[serde(serialize_with = "plainly")]
+    pub p99: f64,
+    #[serde(serialize_with = "plainly")]
+    pub max: f64,
+    pub histogram: Vec<Bin>,
+}
+
+/// The values from `from` up to, but without, `to`. The tail has no `to`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Bin {
+    pub from: f64,
+    pub to: Option<f64>,
+    pub count: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct AgentMeans {
+    pub name: String,
+    pub model_calls: f64,
+    pub input_tokens: f64,
+    pub output_tokens: f64,
+    pub cost_usd: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Differences {
+    /// In the share of runs that completed.
+    pub completed: Difference,
+    /// In the share of runs that are at fault.
+    pub at_fault: Difference,
+    pub totals: IndexMap<Total, Option<Difference>>,
+}
+
+/// The mean of this design's figure less the first design's, under the same seed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Difference {
+    pub mean: f64,
+    pub ci95: Option<[f64; 2]>,
+    /// The interval holds 0, or there is none.
+    pub within_noise: bool,
+}
+
+/// One result for each value of the swept params.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Sweep<T> {
+    pub format: &'static str,
+    pub rows: Vec<SweepRow<T>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SweepRow<T> {
+    /// Each value as it was typed.
+    pub params: IndexMap<String, String>,
+    #[serde(flatten)]
+    pub result: T,
+}
+
+impl Study {
+    pub fn total(&self, total: Total) -> Option<&Summary> {
+        self.totals.get(&total)?.as_ref()
+    }
+
+    pub fn count(&self, kind: OutcomeKind) -> u64 {
+        self.outcomes.get(&kind).copied().unwrap_or(0)
+    }
+
+    pub fn share(&self, runs: u64) -> f64 {
+        runs as f64 / self.runs as f64
+    }
+}
+
+/// Writes a whole number without a fraction.
+fn plainly<S: Serializer>(figure: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    match *figure as u64 {
+        whole if whole as f64 == *figure => serializer.serialize_u64(whole),
+        _ => serializer.serialize_f64(*figure),
+    }
+}
