@@ -1,19 +1,32 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::Status;
 use super::output::{self, FormatFlag};
+use crate::files::write_atomically;
 use crate::report;
+use crate::scan::limits::Mappings;
+use crate::scan::scenario::scenario;
 use crate::scan::{self, Scan, Team};
-use crate::text::suggestion;
+use crate::text::{shortened, suggestion};
 
 /// Read a codebase into the four primitives, without running it
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  agentprim scan .                              Agents, handoffs, state and limits, each with its line
+  agentprim scan . --exclude tests --format json
+  agentprim scan . --team graph --scenario graph.yaml
+  agentprim check .                             Scan, then look for faults")]
 pub struct Args {
     /// A folder, or one source or configuration file
     #[arg(default_value = ".")]
     path: PathBuf,
+
+    /// Also write the team as a scenario, for `simulate` and `check`; `-` prints only that
+    #[arg(long, value_name = "FILE")]
+    scenario: Option<PathBuf>,
 
     #[command(flatten)]
     part: Part,
@@ -36,10 +49,42 @@ pub struct Part {
 
 pub fn run(args: Args) -> Result<Status> {
     let scan = args.part.scan(&args.path)?;
+    if let Some(file) = &args.scenario {
+        let text = scenario(chosen(&scan)?, &Mappings::of(&scan)).text;
+        if file.as_os_str() == "-" {
+            return output::print(&text).map(|()| Status::Fine);
+        }
+        write_atomically(file, text.as_bytes())?;
+        output::note(format_args!("wrote {}", file.display()));
+    }
     args.output
         .format
         .print(&scan::json::document(&scan), || report::scan::page(&scan))?;
     Ok(Status::Fine)
+}
+
+/// A scenario holds one team. Of several, the largest is written, and the others are named.
+fn chosen(scan: &Scan) -> Result<&Team> {
+    let largest = scan
+        .teams
+        .iter()
+        .rev()
+        .max_by_key(|team| team.agents.len() + team.handoffs().len());
+    let team = largest.context("no agent was found, so there is no scenario to write")?;
+    let others: Vec<&str> = scan
+        .teams
+        .iter()
+        .map(|other| other.name.as_str())
+        .filter(|name| *name != team.name)
+        .collect();
+    if !others.is_empty() {
+        let others = shortened(&others.join(", "), 300).into_owned();
+        output::note(format_args!(
+            "the scenario is of `{}`, the largest team; `--team` chooses another: {others}",
+            team.name
+        ));
+    }
+    Ok(team)
 }
 
 impl Part {

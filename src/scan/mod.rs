@@ -11,6 +11,7 @@ pub mod json;
 pub mod limits;
 mod model;
 mod packages;
+pub mod scenario;
 mod syntax;
 mod tidy;
 mod tree;

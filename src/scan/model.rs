@@ -81,6 +81,8 @@ pub struct Agent {
     pub runs: Option<Site>,
     /// The agents of its own team that it runs in a fixed way.
     pub nested: Option<(Order, Vec<String>)>,
+    /// A tool, a callback or its own code may end the loop that it is in.
+    pub may_stop: bool,
     /// It has no runtime name, so `name` is its variable's.
     pub unnamed: bool,
 }

@@ -59,6 +59,9 @@ impl Reader<'_> {
         } else {
             self.transfers(member);
         }
+        let has_callback = CALLBACKS.iter().any(|name| object.given(&[name]).is_some());
+        member.agent.may_stop =
+            has_callback || object.class.is_some() || !member.agent.tools.is_empty();
         self.adk_state(member);
     }
 

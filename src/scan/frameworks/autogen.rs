@@ -45,10 +45,14 @@ impl Reader<'_> {
             }
             _ => {}
         }
-        draft
-            .team
-            .settings
-            .extend(self.settings(team, &["max_turns", "allow_repeated_speaker"]));
+        draft.team.settings.extend(self.settings(
+            team,
+            &[
+                "max_turns",
+                "allow_repeated_speaker",
+                "max_selector_attempts",
+            ],
+        ));
         for condition in team
             .given(&["termination_condition"])
             .iter()
@@ -67,6 +71,12 @@ impl Reader<'_> {
                         Some(self.site(other.map_or(team.at, |condition| condition.at)))
                 }
             }
+        }
+        if team.word() == "MagenticOneGroupChat" {
+            draft.team.doubt(
+                self.site(team.at),
+                "Magentic-One's ledger decides who speaks and when to stop",
+            );
         }
         let saved = team
             .chain()
@@ -123,7 +133,14 @@ impl Reader<'_> {
                         .iter_mut()
                         .find(|agent| agent.name == from)
                     {
-                        agent.settings.extend(self.settings(&call, &["activation"]));
+                        agent
+                            .settings
+                            .extend(call.arg(1, &["activation"]).map(|all| {
+                                (
+                                    "activation_condition".to_owned(),
+                                    self.setting(&all, call.at),
+                                )
+                            }));
                     }
                     continue;
                 }

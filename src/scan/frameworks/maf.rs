@@ -125,13 +125,28 @@ impl Reader<'_> {
         }
         draft.team.settings.extend(self.settings(
             builder,
-            &["max_iterations", "max_rounds", "max_round_count"],
+            &[
+                "max_iterations",
+                "max_rounds",
+                "max_round_count",
+                "chain_only_agent_responses",
+            ],
         ));
+        draft.team.stop_condition = builder
+            .given(&["termination_condition"])
+            .map(|_| self.site(builder.at));
         for call in &calls {
             let limit = match call.word() {
                 "set_max_iterations" => "max_iterations",
                 "with_max_rounds" => "max_rounds",
-                "with_autonomous_mode" | "with_termination_condition" => {
+                "with_autonomous_mode" => {
+                    draft.team.settings.insert(
+                        call.word().to_owned(),
+                        self.setting(&Value::Bool(true), call.at),
+                    );
+                    continue;
+                }
+                "with_termination_condition" => {
                     draft.team.stop_condition = Some(self.site(call.at));
                     continue;
                 }

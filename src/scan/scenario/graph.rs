@@ -1,0 +1,133 @@
+//! Where a scenario starts, and its edges.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::{Writer, one_or_many};
+use crate::mapping::construct::SettingPlace;
+use crate::scan::{HandoffKind, Pattern, Pick, Route};
+
+impl Writer<'_> {
+    /// A scenario's `start` cannot be a choice, so a code step makes it.
+    pub(super) fn needs_entry_step(&self) -> bool {
+        self.team
+            .routes
+            .iter()
+            .any(|route| route.from.is_empty() && route.pick != Pick::All)
+    }
+
+    pub(super) fn order(&mut self, steps: &[String], entry_step: Option<String>) {
+        let team = self.team;
+        let entries: IndexSet<String> = team.entries().map(|name| self.name(name)).collect();
+        let mut entries = entry_step
+            .clone()
+            .map_or(Vec::from_iter(entries), |step| vec![step]);
+        if team.is_configured() {
+            self.section("input:  # each agent takes requests of its own");
+            for agent in &team.agents {
+                self.line(
+                    1,
+                    format_args!("- {{text: Begin., start: {}}}", self.name(&agent.name)),
+                    &agent.site,
+                );
+            }
+        } else if !matches!(self.pattern, Pattern::Selector | Pattern::Subagents) {
+            if entries.is_empty() && team.agents.len() > 1 {
+                self.doubt(
+                    &team.site,
+                    "where a run starts was not found, so it starts with the first agent",
+                );
+            }
+            entries.extend(
+                self.agent_names
+                    .values()
+                    .next()
+                    .filter(|_| entries.is_empty())
+                    .cloned(),
+            );
+            self.section(format_args!("start: {}", one_or_many(&entries)));
+        }
+        if self.pattern != Pattern::Static {
+            return;
+        }
+        let heading = self.lines.len();
+        self.line(0, "graph:", &team.site);
+        for pair in steps.windows(2) {
+            self.cited(
+                1,
+                format_args!("- {{from: {}, to: {}}}", pair[0], pair[1]),
+                &team.site,
+            );
+        }
+        if steps.is_empty() && team.agents.iter().all(|agent| agent.nested.is_none()) {
+            self.edges(entry_step);
+        }
+        if self.lines.len() == heading + 1 {
+            self.lines[heading].0 += " []";
+        }
+    }
+
+    fn edges(&mut self, entry_step: Option<String>) {
+        let mut transfers: IndexMap<&[String], Route> = IndexMap::new();
+        for route in self
+            .team
+            .routes
+            .iter()
+            .filter(|route| !route.kind.returns())
+        {
+            match (route.from.is_empty(), &entry_step) {
+                (true, None) => {}
+                (true, Some(step)) => self.edge(step, route),
+                _ if route.kind == HandoffKind::Transfer => {
+                    let all = transfers.entry(&route.from).or_insert_with(|| Route {
+                        to: Vec::new(),
+                        may_end: true,
+                        ..route.clone()
+                    });
+                    all.to.extend(route.to.iter().cloned());
+                }
+                _ => self.edge(&self.names(&route.from), route),
+            }
+        }
+        transfers
+            .iter()
+            .for_each(|(from, route)| self.edge(&self.names(from), route));
+    }
+
+    fn names(&self, agents: &[String]) -> String {
+        one_or_many(
+            &agents
+                .iter()
+                .map(|agent| self.name(agent))
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    fn edge(&mut self, from: &str, route: &Route) {
+        let settings = self.known_settings(&route.settings, SettingPlace::Edge);
+        let settings: Vec<String> = settings.into_iter().map(|(text, _)| text).collect();
+        let settings = if settings.is_empty() {
+            String::new()
+        } else {
+            format!(", settings: {{{}}}", settings.join(", "))
+        };
+        let named: IndexSet<String> = route.to.iter().map(|name| self.name(name)).collect();
+        let ends = (route.may_end || named.is_empty()).then(|| "end".to_owned());
+        let targets: Vec<String> = named.iter().cloned().chain(ends).collect();
+        let edges = match route.pick {
+            _ if targets.len() == 1 => vec![format!("to: {}", targets[0])],
+            Pick::All => vec![format!("to: {}", one_or_many(&targets))],
+            Pick::One => vec![format!("one_of: {}", one_or_many(&targets))],
+            Pick::Some => named
+                .iter()
+                .map(|target| format!("one_of: [{target}, end]"))
+                .collect(),
+        };
+        edges.iter().for_each(|edge| {
+            self.cited(
+                1,
+                format_args!("- {{from: {from}, {edge}{settings}}}"),
+                &route.site,
+            )
+        });
+    }
+}
