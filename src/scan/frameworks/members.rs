@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Reader;
+use super::Reader;use crate::scenario::file::Tokenizer;
 use crate::scan::eval::{At, Object, Value};
 use crate::scan::{Agent, AgentKind, Framework, HandoffKind, StateKey, Unknown};
 
@@ -296,7 +296,7 @@ pub fn longest_text(value: &Value) -> String {
 }
 
 pub fn tokens(text: &str) -> u64 {
-    text.len().div_ceil(4) as u64
+    Tokenizer::Estimate.count(text).into()
 }
 
 /// The model's name, through clients, wrappers and configuration lists.
