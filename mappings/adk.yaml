@@ -57,6 +57,7 @@ rules:
   merge: finish
   unset_key: raise
   done_exits: all
+  adds: &adds {call: 53, tool: 206, agent: 163, tool_call: 63, failure: 20, retold: 495}
   limits:
     - {setting: max_llm_calls, default: 500, counts: calls, then: raise, raises: LlmCallsLimitExceededError}
 
@@ -70,6 +71,7 @@ constructs:
         shares: last
         remembers: none
         graph_needs: [routed_cycles]
+        adds: {<<: *adds, call: 0, retold: 0}
     - name: SequentialAgent
       about: Deprecated.
       shape: line
@@ -78,11 +80,16 @@ constructs:
       shape: parallel
   handoff:
     - name: sub_agents
+      rules:
+        adds: &transfers {<<: *adds, call: 980, handoff: 66, handoff_call: 90, retold: 530}
+        called: {adds: *adds}
   selector:
     - name: sub_agents
       about: There is no selector; this holds only if each sub-agent transfers back to the root.
       rules:
-        lead: {shares: all}
+        adds: {<<: *adds, call: 860, retold: 760}
+        lead: {shares: all, adds: {<<: *transfers, retold: 1180}}
+        called: {adds: *adds}
   round-robin:
     - name: LoopAgent
       about: Deprecated. `done` stands for `exit_loop`.
@@ -94,6 +101,8 @@ constructs:
     - name: AgentTool
     - name: single_turn
       about: Sub-agents with `mode="single_turn"`.
+      rules:
+        called: {adds: {<<: *adds, call: 488}}
 
 settings:
   max_llm_calls:

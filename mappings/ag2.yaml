@@ -51,20 +51,27 @@ failures:
 suits:
   - Long-lived agents and people who meet in logged channels.
 
+rules:
+  adds: &adds {tool: 211, agent: 288, tool_call: 49, failure: 850}
+
 constructs:
   static:
     - name: Agent.ask
       shape: single
     - name: TransitionGraph
       about: A workflow channel with fixed or conditional transitions.
-      rules: &channel
-        shares: last
-        remembers: none
-        window: {least: 5, per_agent: 2, plus: 3}
-        handoff: after_reply
-        next_request: refuse
-        limits:
-          - {setting: max_turns, counts: posts, then: stop}
+      rules:
+        <<: &channel
+          shares: last
+          remembers: none
+          window: {least: 5, per_agent: 2, plus: 3}
+          handoff: after_reply
+          next_request: refuse
+          adds: {<<: *adds, call: 6190, handoff: 140, handoff_call: 80, retold: 45}
+          called: {adds: *adds}
+          limits:
+            - {setting: max_turns, counts: posts, then: stop}
+        graph_needs: [single_path]
   handoff:
     - name: Handoff
       about: A workflow channel whose agents have tools that return a `Handoff`.
@@ -101,5 +108,5 @@ fixes:
   repeated-effect: make the tool idempotent, with a key in `Context.variables`
   context-overflow: add a `TokenLimiter`, or move the bulky work into an agent called with `as_tool`
   poisoning: put `approval_required()` on the tool
-  run-error: open a new channel for each request; a closed one takes no messages
+  run-error: open a new channel for each request, and run parallel branches with `as_tool` from one agent
   expectation: a turn with no handoff and no matching `Transition` closes the channel; add a transition for it

@@ -53,6 +53,7 @@ rules:
   tool_error: mask
   unknown_tool: raise
   unknown_handoff: raise
+  adds: {tool: 241, agent: 323, handoff: 234, tool_call: 49, handoff_call: 73, failure: 25}
 
 constructs:
   handoff:

@@ -54,6 +54,7 @@ rules:
   shares: last
   remembers: own
   called: {remembers: own}
+  adds: {tool: 248, agent: 276, handoff: 205, tool_call: 49, handoff_call: 90, failure: 20}
   limits:
     - {setting: max_tool_iterations, default: 1, counts: calls, per: turn, then: results}
 
@@ -88,7 +89,7 @@ constructs:
         lead_calls: {open: 0, close: 0}
         repeat_pick: false
         pick_attempts: 3
-        lead: {remembers: none}
+        lead: {remembers: none, adds: {call: 365, handoff: 58, retold: 12}}
         limits: *team_limits
   subagents:
     - name: AgentTool
@@ -120,12 +121,7 @@ settings:
   max_selector_attempts:
     on: [scenario, team]
     about: Bad picks before the selector falls back.
-    values:
-      "1": {pick_attempts: 1}
-      "2": {pick_attempts: 2}
-      "3": {pick_attempts: 3}
-      "4": {pick_attempts: 4}
-      "5": {pick_attempts: 5}
+    sets: pick_attempts
   activation_group:
     on: [edge]
     about: Edges into a node wait only for those of the same group.
@@ -164,3 +160,8 @@ fixes:
   poisoning: hand off to the user first, with `HandoffTermination`; `AssistantAgent` has no approval per tool
   run-error: a `GraphFlow` needs a node without outgoing edges, and `max_turns` or a termination condition if it has a cycle
   expectation: check the termination condition, and `max_tool_iterations`, which ends a turn after one call by default
+
+differences:
+  - reason: An `AgentTool`'s result really holds the messages of every level below it; the simulation returns only the last.
+    affects: sees
+    recordings: [hierarchy_iterations]

@@ -57,6 +57,8 @@ rules:
   keeps: false
   next_request: start
   handoff: call
+  adds: &adds {call: 227, tool: 178, agent: 1500, routing: 1500, tool_call: 49, retold: 28}
+  called: {adds: {<<: *adds, call: 310}}
   limits:
     - {setting: max_iter, default: 25, counts: calls, per: turn, then: last_call}
     - {default: 1, counts: depth, then: withhold}
@@ -76,17 +78,23 @@ constructs:
         remembers: none
         merge: latest
         fan_in: first
+        adds: {<<: *adds, call: 91}
         limits:
           - {setting: max_method_calls, default: 100, counts: visits, then: raise, raises: RecursionError}
   handoff:
     - name: allow_delegation
       about: The first agent has the task, and a handoff is a delegation.
+      rules:
+        adds: {<<: *adds, tool_call: 112}
   selector:
     - name: Process.hierarchical
       about: A manager with one task delegates to one coworker at a time.
+      rules: &managed
+        lead: {adds: {call: 1740, tool: 178, tool_call: 114}}
   subagents:
     - name: Process.hierarchical
       about: A manager with one task delegates to several coworkers at once.
+      rules: *managed
 
 settings:
   max_iter:

@@ -59,8 +59,7 @@ rules:
     - {setting: max_concurrent_children, default: 3, counts: children, then: refuse_all}
   called:
     limits:
-      - {setting: max_turns, counts: calls, per: turn, then: last_call}
-      - {setting: max_iterations, default: 50, counts: calls, per: turn, then: last_call}
+      - {setting: max_iterations, replaces: max_turns, default: 50, counts: calls, per: turn, then: last_call}
 
 constructs:
   subagents:
@@ -120,3 +119,5 @@ differences:
     affects: calls
   - reason: The dispatcher's wait of up to 60 s before a card starts is not simulated.
     affects: calls
+  - reason: Its own system prompt and built-in tools are not counted; put their size in `prompt_tokens`.
+    affects: sees

@@ -51,6 +51,7 @@ suits:
 rules:
   tool_error: raise
   two_handoffs: raise
+  adds: &adds {tool: 167, agent: 167, handoff: 177, tool_call: 49, handoff_call: 78, failure: 32}
 
 constructs:
   subagents:
@@ -75,13 +76,15 @@ constructs:
   skills:
     - name: skills
       about: One agent loads prompts with a tool.
-      rules: *one_graph
+      rules:
+        <<: *one_graph
+        adds: {<<: *adds, call: 180, handoff: 0, handoff_call: 56}
   router:
     - name: router
       about: A stateless graph that classifies, fans out with `Send` and merges.
       rules:
         keeps: false
-        lead: {remembers: none}
+        lead: {remembers: none, adds: {routing: 460}}
         limits: *graph_of_agents
   static:
     - name: create_agent
@@ -142,3 +145,20 @@ fixes:
   poisoning: guard the tool with `HumanInTheLoopMiddleware`
   run-error: add `ToolErrorMiddleware`, and turn off parallel tool calls where tools hand off
   expectation: a handoff gives the conversation away; use subagents where control must come back
+
+differences:
+  - reason: A tool that middleware hides still runs if the model names it; the simulation treats it as unknown.
+    affects: calls
+    recordings: [handoff_not_offered]
+  - reason: An agent with no tools ends when the model calls one; the simulation tells the model and calls it again.
+    affects: calls
+    recordings: [unknown_tool_without_tools]
+  - reason: "`ToolCallLimitMiddleware`, and the extra step that its hook takes, are not simulated."
+    affects: calls
+    recordings: [endless_tool_loop_tool_call_limit]
+  - reason: The error for bad arguments quotes them, so the model sees them twice.
+    affects: sees
+    recordings: [tool_bad_arguments]
+  - reason: To save time, two probes trim the history with a reducer of their own, which their scenarios do not imitate.
+    affects: sees
+    recordings: [endless_handoff, endless_tool_loop]

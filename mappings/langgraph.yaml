@@ -60,6 +60,7 @@ rules:
   writes_back: all
   two_handoffs: race
   beside_handoff: lose
+  adds: &adds {tool: 166, agent: 167, handoff: 156, tool_call: 49, handoff_call: 98, failure: 32}
   limits:
     - {setting: recursion_limit, default: 10007, counts: waves, then: raise_on_reach, raises: GraphRecursionError}
     - {setting: recursion_limit, default: 10007, counts: steps, per: turn, then: raise_on_reach, raises: GraphRecursionError}
@@ -79,7 +80,8 @@ constructs:
     - name: create_supervisor
       rules:
         shares: last
-        lead: {shares: all}
+        adds: {<<: *adds, handoff_call: 160}
+        lead: {shares: all, adds: {<<: *adds, handoff_call: 218}}
   round-robin:
     - name: StateGraph
       about: A cycle of nodes with a conditional edge to the end.
@@ -92,7 +94,7 @@ constructs:
     - name: Send
       rules:
         merge: declared
-        lead: {remembers: none}
+        lead: {remembers: none, adds: {routing: 460}}
 
 settings:
   recursion_limit:
@@ -167,3 +169,11 @@ fixes:
   poisoning: call `interrupt` before the tool acts, or compile with `interrupt_before`
   run-error: set `handle_tool_errors=True` on the `ToolNode`, or give the node a `RetryPolicy`
   expectation: where an agent must run, lead to it with `add_edge` in place of a handoff tool
+
+differences:
+  - reason: To save time, two probes trim the history with a reducer of their own, which their scenarios do not imitate.
+    affects: sees
+    recordings: [endless_handoff, endless_tool_loop]
+  - reason: When a supervisor's two handoffs race, the losing call vanishes from the history; the simulation keeps it.
+    affects: sees
+    recordings: [selector_double_handoff]

@@ -53,6 +53,7 @@ rules:
   remembers: own
   tool_error: mask
   schedule: waves
+  adds: {tool: 206, agent: 228, handoff: 171, tool_call: 49, handoff_call: 72, failure: 10}
   limits:
     - {setting: max_consecutive_errors_per_request, default: 3, counts: failures, per: turn, then: last_call}
 
@@ -74,6 +75,7 @@ constructs:
       about: A fan-in hands each branch's own reply to the next agent.
       rules:
         sees: path
+        branch: {merge: finish}
         join: {sees: previous}
         limits:
           - *tool_loop
@@ -82,6 +84,7 @@ constructs:
       shape: parallel
       rules:
         sees: path
+        branch: {merge: finish}
         join: {sees: previous}
         limits: *pattern_limits
   handoff:
@@ -95,6 +98,7 @@ constructs:
     - name: GroupChatBuilder
       about: With an `orchestrator_agent`.
       rules:
+        lead: {adds: {call: 1093, handoff: 40, handoff_call: 518}}
         shares: text
         limits:
           - *tool_loop
@@ -106,7 +110,7 @@ constructs:
         sees: outputs
         shares: text
         lead_calls: {open: 2, close: 2}
-        lead: {sees: log}
+        lead: {sees: log, adds: {call: 2150}}
         limits:
           - *tool_loop
           - *supersteps
@@ -185,3 +189,12 @@ differences:
   - reason: After an approval, the next agent of a sequence really gets only what followed the pause.
     affects: sees
     recordings: [approval, approval_rejected]
+  - reason: A handoff's termination condition reads the active agent's own list, handoff results included; `until` reads the shared one.
+    affects: calls
+    recordings: [endless_handoff_limit, endless_handoff_limit_silent]
+  - reason: Magentic's prompts quote the request again, which the simulation counts only as added text.
+    affects: sees
+    recordings: [selector_magentic]
+  - reason: A code step can send a fresh message; a simulated one adds to the conversation that reached it.
+    affects: sees
+    recordings: [parallel_write]

@@ -127,3 +127,5 @@ differences:
     affects: calls
   - reason: The cap on a peer exchange is simulated for the whole request, not for each pair of peers.
     affects: calls
+  - reason: Its own system prompt and built-in tools are not counted; put their size in `prompt_tokens`.
+    affects: sees

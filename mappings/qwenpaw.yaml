@@ -120,3 +120,5 @@ fixes:
 differences:
   - reason: The repetition guard, which can stop a loop after 4 identical calls, is not simulated.
     affects: calls
+  - reason: Its own system prompt and built-in tools are not counted; put their size in `prompt_tokens`.
+    affects: sees

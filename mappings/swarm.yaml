@@ -52,6 +52,7 @@ rules:
   two_handoffs: last
   tool_error: raise
   schedule: serial
+  adds: {tool: 160, agent: 160, handoff: 140, tool_call: 49, handoff_call: 73, failure: 12}
 
 constructs:
   handoff:

@@ -272,6 +272,7 @@ fn graph_needs(needs: &[GraphNeed]) -> String {
             GraphNeed::Leaf => "an agent with no outgoing edge",
             GraphNeed::LimitedCycles => "a limit or stop condition if it has a cycle",
             GraphNeed::RoutedCycles => "a conditional edge in each cycle",
+            GraphNeed::SinglePath => "no parallel branches",
         })
         .collect();
     match wanted.is_empty() {

@@ -1,6 +1,6 @@
 //! Orchestrators, the constructs that a framework offers for each, and its settings.
 
-use super::rules::{NextRequest, Remembers, RulePatch, Rules, Sees, Shares, named};
+use super::rules::{NextRequest, Remembers, RuleName, RulePatch, Rules, Sees, Shares, named};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -83,6 +83,18 @@ named! {
     }
 }
 
+impl Shape {
+    /// What a design of this shape has, beyond the shapes before it.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Shape::Single => "a lone agent",
+            Shape::Line => "a line of agents",
+            Shape::Parallel => "parallel branches",
+            Shape::Any => "a graph with conditions or cycles",
+        }
+    }
+}
+
 /// One way in which a framework provides an orchestrator.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -111,7 +123,7 @@ named! {
 }
 
 /// An option under the framework's own name. It is one of: the number of the limits that name it;
-/// a choice among `values`; or, with `groups_edges`, a label.
+/// a choice among `values`; the number of the rule that it `sets`; or, with `groups_edges`, a label.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Setting {
@@ -122,6 +134,9 @@ pub struct Setting {
     /// The rules that each value changes. On an edge, only `fan_in` has an effect.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub values: IndexMap<String, RulePatch>,
+    /// A rule whose value is this setting's number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sets: Option<RuleName>,
     /// Edges into one agent count as separate from those with another label.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub groups_edges: bool,
@@ -157,6 +172,11 @@ impl Rules {
 }
 
 impl RulePatch {
+    /// `None` if the rule is not a number, or cannot be this one.
+    pub fn with_number(rule: RuleName, number: u64) -> Option<RulePatch> {
+        serde_json::from_value(serde_json::json!({rule.name(): number})).ok()
+    }
+
     /// The roles that this patch has a part for.
     pub fn roles(&self) -> impl Iterator<Item = (Role, &RulePatch)> {
         let roles = Role::ALL.iter();

@@ -164,10 +164,7 @@ impl Mapping {
             let for_members = self.rules_of(orchestrator, construct, Role::Member).limits;
             for &role in Role::ALL {
                 let mut limits = self.rules_of(orchestrator, construct, role).limits;
-                limits.retain(|limit| {
-                    role == Role::Member
-                        || (limit.default.is_some() && !for_members.contains(limit))
-                });
+                limits.retain(|limit| role == Role::Member || !for_members.contains(limit));
                 for limit in limits {
                     match found
                         .iter_mut()

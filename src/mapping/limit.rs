@@ -19,7 +19,7 @@ named! {
         Turns = "turns",
         /// A team's turns, plus the request.
         Posts = "posts",
-        /// A team's waves; outside a graph, its turns and its lead's.
+        /// A team's waves; outside a graph, its turns and its lead's. Over a conversation, each further request takes one.
         Waves = "waves",
         /// One agent's turns in a team.
         Visits = "visits",
@@ -72,6 +72,9 @@ pub struct Limit {
     #[serde(default = "per_request")]
     pub per: Per,
     pub then: Then,
+    /// The setting of another limit, which this one takes the place of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<String>,
     /// The exception's name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub raises: Option<String>,
@@ -109,6 +112,7 @@ impl Counts {
 
 pub(super) fn merge_limits(limits: &mut Vec<Limit>, added: &[Limit]) {
     for limit in added {
+        limits.retain(|known| limit.replaces.is_none() || known.setting != limit.replaces);
         match limits.iter_mut().find(|known| known.is_twin_of(limit)) {
             Some(twin) => twin.clone_from(limit),
             None => limits.push(limit.clone()),

@@ -205,6 +205,8 @@ named! {
         LimitedCycles = "limited_cycles",
         /// A conditional edge in each cycle.
         RoutedCycles = "routed_cycles",
+        /// No parallel branches.
+        SinglePath = "single_path",
     }
 }
 

@@ -213,14 +213,20 @@ impl<'a> Review<'a> {
 
     fn setting(&mut self, name: &str, setting: &Setting) {
         let is_limit = self.limit_settings.contains(&name);
-        let uses = [is_limit, !setting.values.is_empty(), setting.groups_edges];
+        let uses = [
+            is_limit,
+            !setting.values.is_empty(),
+            setting.sets.is_some(),
+            setting.groups_edges,
+        ];
         let stands = |place| setting.on.contains(&place);
         let fault = match uses.iter().filter(|&&used| used).count() {
             0 => problem(format!("the setting `{name}` changes nothing"))
-                .help("name it in a limit, or give it `values` or `groups_edges`"),
+                .help("name it in a limit, or give it `values`, `sets` or `groups_edges`"),
             2.. => problem(format!("the setting `{name}` has more than one job"))
-                .help("a setting is a limit's number, a choice among `values`, or a label that groups edges"),
-            _ if setting.on.is_empty() => problem(format!("the setting `{name}` may stand nowhere")).help("list its places in `on`"),
+                .help("a setting is a limit's number, a choice among `values`, a rule's number, or a label that groups edges"),
+            _ if setting.sets.is_some_and(|rule| RulePatch::with_number(rule, 1).is_none()) => problem(format!("`{name}` sets a rule that is not a number")).help("list its `values` instead"),
+_ if setting.on.is_empty() => problem(format!("the setting `{name}` may stand nowhere")).help("list its places in `on`"),
             _ if stands(SettingPlace::Request) && !is_limit => problem(format!("`{name}` is not a limit, so it cannot stand on a request")),
             _ if stands(SettingPlace::Edge) && is_limit => problem(format!("`{name}` is a limit, so it cannot stand on an edge")),
             _ if setting.groups_edges && setting.on != [SettingPlace::Edge] => problem(format!("`{name}` groups edges, so it can stand only on an edge")),

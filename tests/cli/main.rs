@@ -1,5 +1,7 @@
 //! Tests of the real binary: one module for each feature, and one program, so that it links once.
 
+mod conformance;
+mod frameworks;
 pub mod harness;
 mod map;
 mod shell;

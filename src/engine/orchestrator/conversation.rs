@@ -59,6 +59,7 @@ impl Step<'_, '_> {
             return Ok(());
         }
         self.control.request += 1;
+        self.control.lifetime.waves += 1;
         let rules = self.plan.rules(self.plan.teams[0].rules, Role::Member);
         if rules.next_request == NextRequest::Refuse {
             let message = format!(

@@ -325,9 +325,13 @@ impl<'p> Step<'_, 'p> {
         }
         self.turn_mut(team).history = self.store.extend(log, entries.iter().copied());
         if carries && own_count > 0 {
-            let path = self
-                .store
-                .extend(self.turn(ended).carried.path, entries.iter().copied());
+            let Carried { previous, path } = self.turn(ended).carried;
+            let given = if self.rules(ended).sees == Sees::Previous {
+                previous
+            } else {
+                path
+            };
+            let path = self.store.extend(given, entries.iter().copied());
             self.turn_mut(ended).carried = Carried {
                 previous: self.store.extend(History::default(), entries),
                 path,

@@ -165,11 +165,21 @@ impl Builder {
             .into());
         };
         let needed = shape(edges, self.plan[team].start.len());
-        let mut chosen = offered
+        let Some(mut chosen) = offered
             .iter()
             .find(|construct| construct.shape >= needed)
-            .unwrap_or(&offered[0])
-            .clone();
+            .cloned()
+        else {
+            return Err(Unsupported {
+                cause: format!(
+                    "{} has nothing that runs {}",
+                    mapping.name,
+                    needed.describe()
+                ),
+                help: format!("`agentprim map {}` lists its constructs", mapping.id),
+            }
+            .into());
+        };
         let is_root = team == TeamId(0);
         if let Some(name) = draft
             .construct
@@ -180,7 +190,17 @@ impl Builder {
                 && self.plan.setup.options.orchestrator.is_some()
                 && name.place != Place::default();
             match mapping.construct(orchestrator, name) {
-                Some(construct) => chosen = construct.clone(),
+                Some(construct) => {
+                    chosen = construct.clone();
+                    if chosen.shape < needed {
+                        let warning = format!(
+                            "`{}` cannot express {}; its rules are applied all the same",
+                            chosen.name,
+                            needed.describe()
+                        );
+                        self.warn(name.place, warning);
+                    }
+                }
                 None if overridden => {}
                 None => {
                     let cause = format!(

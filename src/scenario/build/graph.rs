@@ -50,9 +50,21 @@ pub(super) fn shape(edges: &[DraftEdge], starts: usize) -> Shape {
         Shape::Any
     } else if starts > 1 || sources.len() < links.len() {
         Shape::Parallel
+    } else if links.is_empty() {
+        Shape::Single
     } else {
         Shape::Line
     }
+}
+
+/// Whether some agents are sure to become due together.
+fn forks(edges: &[DraftEdge], starts: usize) -> bool {
+    let mut sources = HashSet::new();
+    let mut sure = edges
+        .iter()
+        .filter(|edge| !edge.is_conditional())
+        .flat_map(DraftEdge::links);
+    starts > 1 || sure.any(|(from, _)| !sources.insert(from))
 }
 
 /// Takes away agents that nothing leads to, until none or only cycles are left.
@@ -269,6 +281,8 @@ impl Builder {
                 (unlimited && has_cycle(&links(|_| true)))
                     .then_some("a cycle has no limit or stop condition; add one")
             }
+            GraphNeed::SinglePath => forks(edges, plan[team].start.len())
+                .then_some("it runs one agent at a time; put the branches in a line"),
             GraphNeed::RoutedCycles => has_cycle(&links(|edge| !edge.is_conditional()))
                 .then_some("a cycle has no conditional edge; add a `when`"),
         });

@@ -197,6 +197,17 @@ impl Builder {
         if setting.groups_edges {
             return Some(Meaning::Label(text));
         }
+        if let Some(rule) = setting.sets {
+            let patch = RulePatch::with_number(rule, self.number(&written, Unit::Count)? as u64);
+            if patch.is_none() {
+                self.fail(
+                    value.place,
+                    format!("`{name}` is too large"),
+                    "use at most 255",
+                );
+            }
+            return Some(Meaning::Rules(Box::new(patch?)));
+        }
         if setting.values.is_empty() {
             self.settings.numbers.push(name.clone());
             let lifted = ["null", "none"].iter().any(|word| same_word(word, &text));
