@@ -2,7 +2,7 @@
 
 use super::Wait;
 use crate::mapping::construct::Role;
-use crate::mapping::limit::{Limit, Then};
+use crate::mapping::limit::{Counts, Limit, Then};
 use crate::mapping::rules::{RuleName, named};
 use crate::scenario::Plan;
 use crate::scenario::plan::{AgentId, KeyId, RuleSetId, ToolId};
@@ -186,10 +186,11 @@ impl LimitHit {
                     }
                     (Then::Queue, _) => "makes its further calls of agents wait".to_owned(),
                 };
-                format!(
-                    "{name} ({count} {} per {}) is reached at {agent}, and {effect}",
-                    limit.counts, limit.per
-                )
+                let unit = match limit.counts {
+                    Counts::Depth | Counts::Children => limit.unit(self.max == 1.0),
+                    counts => format!("{counts} per {}", limit.per),
+                };
+                format!("{name} ({count} {unit}) is reached at {agent}, and {effect}")
             }
         }
     }

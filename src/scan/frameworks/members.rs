@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use super::Reader;use crate::scenario::file::Tokenizer;
+use super::Reader;
 use crate::scan::eval::{At, Object, Value};
 use crate::scan::{Agent, AgentKind, Framework, HandoffKind, StateKey, Unknown};
+use crate::scenario::file::Tokenizer;
 
 pub struct Member {
     pub object: Rc<Object>,
