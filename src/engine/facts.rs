@@ -3,7 +3,7 @@
 use super::state::{ActionId, Write};
 use crate::mapping::construct::Role;
 use crate::mapping::rules::{RuleName, named};
-use crate::scenario::plan::{AgentId, KeyId, RuleSetId, TeamId, ToolId};
+use crate::scenario::plan::{AgentId, KeyId, RuleSetId, TeamId, ToolId, TopicId};
 use crate::yaml::Place;
 
 #[derive(Clone, Debug)]
@@ -21,6 +21,9 @@ pub enum Fact {
         was: u32,
         serial: u32,
     },
+    /// A task has been added to a queue.
+    Posted { task: u32, topic: TopicId, from: AgentId },
+    Claimed { task: u32, agent: AgentId },
     /// A write has reached the conversation's state.
     Wrote {
         write: Write,

@@ -74,6 +74,16 @@ pub struct Pool {
     pub context: Map<String, Json>,
     #[serde(default)]
     pub writes: Vec<Write>,
+    /// A queue's tasks, in the order posted.
+    #[serde(default)]
+    pub tasks: Vec<Task>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Task {
+    pub topic: String,
+    pub from: String,
+    pub claimed_by: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]

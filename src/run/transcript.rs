@@ -177,17 +177,21 @@ impl Recorder<'_> {
             };
             space.insert(key.name.clone(), to_json(&cell.value));
         }
+        let mut tasks = indexmap::IndexMap::new();
         for (fact, ..) in &self.facts {
-            if let Fact::Wrote { write, version } = fact {
-                let (key, author) = (plan[write.key].to_string(), self.name(write.author));
-                run.pool.writes.push(Write {
-                    key,
-                    version: *version,
-                    author,
-                    value: to_json(&write.value),
-                });
+            match *fact {
+                Fact::Wrote { ref write, version } => {
+                    let (key, author) = (plan[write.key].to_string(), self.name(write.author));
+                    run.pool.writes.push(Write { key, version, author, value: to_json(&write.value) });
+                }
+                Fact::Posted { task, topic, from } => {
+                    tasks.insert(task, Task { topic: plan[topic].name.clone(), from: self.name(from), claimed_by: None });
+                }
+                Fact::Claimed { task, agent } => tasks[&task].claimed_by = Some(self.name(agent)),
+                _ => {}
             }
         }
+        run.pool.tasks = tasks.into_values().collect();
     }
 
     fn add_undeclared(&self, run: &mut Run) {

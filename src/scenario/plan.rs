@@ -113,8 +113,7 @@ impl Plan {
 
     /// `file:line:column`.
     pub fn position(&self, place: Place) -> String {
-        let location = self.document.locate(place);
-        format!("{}:{}:{}", location.file, location.line, location.column)
+        self.document.locate(place).to_string()
     }
 }
 

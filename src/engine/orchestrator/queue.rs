@@ -1,11 +1,14 @@
 //! The queue orchestrator: tasks wait in shared state until an idle agent claims them.
 
 use crate::engine::state::{Address, Due, TurnId};
-use crate::engine::{Step, Why};
+use crate::engine::{Fact, Step, Why};
 use crate::mapping::construct::Orchestrator;
 use crate::scenario::plan::{AgentId, TeamId};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+
+/// A waiting task takes about as much memory as this many history entries.
+const ENTRIES_PER_TASK: u64 = 4;
 
 impl Step<'_, '_> {
     pub(super) fn open_queue(&mut self, id: TurnId) {
@@ -27,7 +30,8 @@ impl Step<'_, '_> {
 
     fn post(&mut self, id: TurnId, address: Address, task: Due) {
         let serial = self.ledger.next_serial();
-        self.ledger.size.entries += 2;
+        self.ledger.size.entries += ENTRIES_PER_TASK;
+ self.note(|_| Fact::Posted { task: serial, topic: address.topic, from: task.origin.from });
         self.team_mut(id)
             .tasks
             .entry(address)
@@ -109,7 +113,7 @@ impl Step<'_, '_> {
             .iter()
             .filter_map(|(&address, tasks)| Some(Reverse((tasks.front()?.0, address))));
         let (team_id, mut oldest) = (team.id, heads.collect::<BinaryHeap<_>>());
-        while let Some(Reverse((_, address))) = oldest.pop() {
+        while let Some(Reverse((task, address))) = oldest.pop() {
             let values = &self.turn(id).values;
             let is_free = |&agent: &AgentId| {
                 !self.control.agents[agent.index()].busy
@@ -122,6 +126,7 @@ impl Step<'_, '_> {
                 continue;
             };
             self.control.agents[agent.index()].busy = true;
+ self.note(|_| Fact::Claimed { task, agent });
             let team = self.team_mut(id);
             let tasks = team.tasks.entry(address).or_default();
             team.due

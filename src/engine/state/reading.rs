@@ -261,7 +261,7 @@ impl Step<'_, '_> {
         let source = crate::text::shortened(&expression.source, 60);
         let message = format!(
             "`{source}` at {} has no value: {failure}",
-            self.plan.position(expression.place)
+            expression.position
         );
         finish(Ending::Error(Fault {
             kind: FaultKind::Expression,

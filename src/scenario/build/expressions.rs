@@ -3,7 +3,7 @@
 use super::Builder;
 use crate::scenario::file::Scalar;
 use crate::scenario::jinja::{
-    Expression, Fields, Jinja, MAX_RENDERED_BYTES, Scope, Unset, Var, footprint, from_json,
+    Expression, Failure, Fields, Form, Jinja, Surroundings, MAX_RENDERED_BYTES, Scope, Unset, Var, footprint, from_json,
 };
 use crate::scenario::plan::{AgentId, Condition, Formula, Template};
 use crate::yaml::{At, Place, Problem};
@@ -18,7 +18,7 @@ impl Builder {
         scope: Scope,
         speaker: Option<AgentId>,
     ) -> Condition {
-        let compiled = Jinja::expression(&source.0, source.place, scope, &self.names);
+        let compiled = self.compile(Form::Value, &source.0, source.place, scope);
         match self.fold(compiled, speaker) {
             Formula::Varying(expression) => Condition::Varying(expression),
             Formula::Fixed(value) => Condition::Fixed(value.is_true()),
@@ -35,10 +35,7 @@ impl Builder {
         if Jinja::is_plain(source) {
             return Template::Fixed(self.text(source));
         }
-        let compiled = self
-            .plan
-            .jinja
-            .template(source, source.place, scope, &self.names);
+        let compiled = self.compile(Form::Text, source, source.place, scope);
         match self.fold(compiled, speaker) {
             Formula::Varying(expression) => Template::Varying(expression),
             Formula::Fixed(value) => Template::Fixed(self.text(&value.to_string())),
@@ -66,8 +63,8 @@ impl Builder {
         match source {
             Json::String(text) if !Jinja::is_plain(text) => {
                 let compiled = match Jinja::lone_expression(text) {
-                    Some(inner) => Jinja::expression(inner, place, scope, &self.names),
-                    None => self.plan.jinja.template(text, place, scope, &self.names),
+                    Some(inner) => self.compile(Form::Value, inner, place, scope),
+                    None => self.compile(Form::Text, text, place, scope),
                 };
                 self.fold(compiled, speaker)
             }
@@ -92,6 +89,11 @@ impl Builder {
             }
             plain => Formula::Fixed(from_json(plain)),
         }
+    }
+
+    fn compile(&mut self, form: Form, source: &str, place: Place, scope: Scope) -> Result<Expression, Vec<Problem>> {
+        let around = Surroundings { document: &self.plan.document, place, scope, names: &self.names };
+        self.plan.jinja.compile(form, source, &around)
     }
 
     /// A broken expression gives an unset value, once its problems are noted.
@@ -131,7 +133,7 @@ impl Builder {
             Ok(value) if footprint(&value, 2 * MAX_RENDERED_BYTES).is_some() => {
                 return Formula::Fixed(value);
             }
-            Ok(_) => crate::scenario::jinja::Failure::TooLong,
+            Ok(_) => Failure::TooLong,
             Err(failure) => failure,
         };
         self.fail(

@@ -1,12 +1,14 @@
 //! Conditions and templates: compiled once, with a list of what each reads.
 
+mod memory;
 mod reads;
 mod values;
 
+pub use memory::Metered;
 pub use reads::{Read, Scope, Var, Vocabulary};
 pub use values::{Chain, Fields, Length, footprint, from_json, to_json};
 
-use crate::yaml::{Place, Problem};
+use crate::yaml::{Document, Place, Problem};
 use minijinja::{Environment, Error, ErrorKind, State, UndefinedBehavior, Value};
 use std::sync::LazyLock;
 
@@ -58,10 +60,28 @@ fn call_method(
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// An expression, whose value keeps its type.
+    Value,
+    /// A template.
+    Text,
+}
+
+/// Where a source stands, and the names that it may use.
+pub struct Surroundings<'a> {
+    pub document: &'a Document,
+    pub place: Place,
+    pub scope: Scope,
+    pub names: &'a Vocabulary,
+}
+
 pub struct Expression {
     pub source: String,
     pub place: Place,
-    pub reads: Vec<Read>,
+/// `file:line:column`.
+pub position: String,
+ pub reads: Vec<Read>,
     code: Code,
 }
 
@@ -143,79 +163,42 @@ impl Jinja {
         (!inner.contains("}}") && Self::is_plain(inner)).then(|| inner.trim())
     }
 
-    pub fn expression(
-        source: &str,
-        place: Place,
-        scope: Scope,
-        names: &Vocabulary,
-    ) -> Result<Expression, Vec<Problem>> {
-        let source = Self::lone_expression(source).unwrap_or(source);
+    pub fn compile(&mut self, form: Form, source: &str, around: &Surroundings) -> Result<Expression, Vec<Problem>> {
+        let (place, position) = (around.place, around.document.locate(around.place).to_string());
+        let source = Self::lone_expression(source).filter(|_| form == Form::Value).unwrap_or(source);
         let broken = |error: Error| {
-            let problem = Problem::new(
-                place,
-                format!("this is not an expression: {}", cause(&error)),
-            );
-            vec![problem.help("write it in Jinja, such as `visit > 1 and 'OK' in last.text`")]
+            let (what, help) = match form {
+                Form::Value => ("this is not an expression", "write it in Jinja, such as `visit > 1 and 'OK' in last.text`"),
+                Form::Text => ("this template is broken", "texts are Jinja; put literal braces between `{% raw %}` and `{% endraw %}`"),
+            };
+            vec![Problem::new(place, format!("{what}: {}", cause(&error))).help(help)]
         };
-        let reads = reads::of_expression(source, place, scope, names).map_err(broken)??;
-        let compile = |environment: &'static Environment<'static>| {
-            environment
-                .compile_expression_owned(source.to_owned())
-                .map_err(broken)
-        };
-        let code = Code::Value(Box::new([compile(&STRICT)?, compile(&LENIENT)?]));
-        Ok(Expression {
-            source: source.to_owned(),
-            place,
-            reads,
-            code,
-        })
+        let (reads, code) = memory::watch(&position, || {
+            let reads = reads::find(form, source, around).map_err(broken)??;
+            Ok::<_, Vec<Problem>>((reads, self.code(form, source).map_err(broken)?))
+        })?;
+        Ok(Expression { source: source.to_owned(), place, position, reads, code })
     }
 
-    pub fn template(
-        &mut self,
-        source: &str,
-        place: Place,
-        scope: Scope,
-        names: &Vocabulary,
-    ) -> Result<Expression, Vec<Problem>> {
-        let broken =
-            |error: Error| {
-                let problem =
-                    Problem::new(place, format!("this template is broken: {}", cause(&error)));
-                vec![problem.help(
-                    "texts are Jinja; put literal braces between `{% raw %}` and `{% endraw %}`",
-                )]
-            };
-        let reads = reads::of_template(source, place, scope, names).map_err(broken)??;
+    fn code(&mut self, form: Form, source: &str) -> Result<Code, Error> {
+        if form == Form::Value {
+            let compile = |environment: &'static Environment<'static>| environment.compile_expression_owned(source.to_owned());
+            return Ok(Code::Value(Box::new([compile(&STRICT)?, compile(&LENIENT)?])));
+        }
         self.templates += 1;
         let name = self.templates.to_string();
-        let environments = self
-            .environments
-            .get_or_insert_with(|| Box::new([STRICT.clone(), LENIENT.clone()]));
+        let environments = self.environments.get_or_insert_with(|| Box::new([STRICT.clone(), LENIENT.clone()]));
         for environment in environments.iter_mut() {
-            environment
-                .add_template_owned(name.clone(), source.to_owned())
-                .map_err(broken)?;
+            environment.add_template_owned(name.clone(), source.to_owned())?;
         }
-        Ok(Expression {
-            source: source.to_owned(),
-            place,
-            reads,
-            code: Code::Text(name),
-        })
+        Ok(Code::Text(name))
     }
 
-    pub fn evaluate(
-        &self,
-        expression: &Expression,
-        variables: &Value,
-        unset: Unset,
-    ) -> Result<Value, Failure> {
-        let value = match &expression.code {
-            Code::Value(compiled) => compiled[unset as usize].eval(variables.clone())?,
-            Code::Text(name) => return self.render(name, variables, unset).map(Value::from),
-        };
+    pub fn evaluate(&self, expression: &Expression, variables: &Value, unset: Unset) -> Result<Value, Failure> {
+        let value = memory::watch(&expression.position, || match &expression.code {
+            Code::Value(compiled) => Ok(compiled[unset as usize].eval(variables.clone())?),
+            Code::Text(name) => self.render(name, variables, unset).map(Value::from),
+        })?;
         match unset {
             Unset::Fails if value.is_undefined() => Err(Failure::Unset),
             _ => Ok(value),

@@ -1,6 +1,6 @@
 //! Finds what an expression reads, and rejects the names that do not exist.
 
-use super::{LENIENT, METHODS};
+use super::{Form, LENIENT, METHODS, Surroundings};
 use crate::scenario::plan::{AgentId, KeyId, Space, ToolId};
 use crate::yaml::{Place, Problem};
 use indexmap::{IndexMap, IndexSet};
@@ -158,25 +158,12 @@ impl Scope {
 
 type Found = Result<Vec<Read>, Vec<Problem>>;
 
-pub fn of_expression(
-    source: &str,
-    place: Place,
-    scope: Scope,
-    names: &Vocabulary,
-) -> Result<Found, Error> {
-    let mut finder = Finder::new(place, scope, names);
-    finder.expression(&parse_expr(source)?, None);
-    Ok(finder.finish())
-}
-
-pub fn of_template(
-    source: &str,
-    place: Place,
-    scope: Scope,
-    names: &Vocabulary,
-) -> Result<Found, Error> {
-    let mut finder = Finder::new(place, scope, names);
-    finder.statement(&parse(source, "text", Default::default())?);
+pub fn find(form: Form, source: &str, around: &Surroundings) -> Result<Found, Error> {
+    let mut finder = Finder::new(around.place, around.scope, around.names);
+    match form {
+        Form::Value => finder.expression(&parse_expr(source)?, None),
+        Form::Text => finder.statement(&parse(source, "text", Default::default())?),
+    }
     Ok(finder.finish())
 }
 
