@@ -4,9 +4,6 @@ use std::thread;
 /// Room for deeply nested input on every platform. Only the part that is used takes memory.
 const STACK_BYTES: usize = 64 << 20;
 
-#[global_allocator]
-static ALLOCATOR: agentprim::scenario::jinja::Metered = agentprim::scenario::jinja::Metered;
-
 fn main() -> ExitCode {
     let worker = thread::Builder::new()
         .stack_size(STACK_BYTES)

@@ -22,8 +22,15 @@ pub enum Fact {
         serial: u32,
     },
     /// A task has been added to a queue.
-    Posted { task: u32, topic: TopicId, from: AgentId },
-    Claimed { task: u32, agent: AgentId },
+    Posted {
+        task: u32,
+        topic: TopicId,
+        from: AgentId,
+    },
+    Claimed {
+        task: u32,
+        agent: AgentId,
+    },
     /// A write has reached the conversation's state.
     Wrote {
         write: Write,

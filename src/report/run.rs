@@ -23,8 +23,10 @@ pub fn page(run: &Run, full: bool) -> Page {
     if !run.turns.is_empty() {
         page.heading("Turns").table(turns(run, full));
     }
-    if !run.pool.tasks.is_empty() { page.heading("Queue").table(tasks(run, full)); }
- add_state(&mut page, run, full);
+    if !run.pool.tasks.is_empty() {
+        page.heading("Queue").table(tasks(run, full));
+    }
+    add_state(&mut page, run, full);
     page.heading("Outcome").paragraph(outcome(&run.outcome));
     let verdict = |holds| if holds { good("holds") } else { bad("BROKEN") };
     page.fields(
@@ -213,7 +215,12 @@ fn choice(turn: &Turn) -> (Text, String) {
 fn tasks(run: &Run, full: bool) -> Table {
     let mut table = Table::new(["task for", "posted by", "claimed by"]);
     add_rows(&mut table, &run.pool.tasks, full, 2, |_, task| {
-        cells![&task.topic, name(&task.from), task.claimed_by.as_ref().map_or(warn("nobody"), name)].into()
+        cells![
+            &task.topic,
+            name(&task.from),
+            task.claimed_by.as_ref().map_or(warn("nobody"), name)
+        ]
+        .into()
     });
     table
 }

@@ -50,18 +50,47 @@ const LOOKED_AT: usize = 400;
 
 /// If the run ended inside a turn that has called things more than once: its agent and those, the latest first.
 fn calls_of_unfinished_turn(run: &Run) -> Option<Vec<&str>> {
-    let replies = || run.pool.messages.iter().rev().take(LOOKED_AT).filter(|message| matches!(message.kind, MessageKind::Reply | MessageKind::Pick));
+    let replies = || {
+        run.pool
+            .messages
+            .iter()
+            .rev()
+            .take(LOOKED_AT)
+            .filter(|message| matches!(message.kind, MessageKind::Reply | MessageKind::Pick))
+    };
     let turn = replies().find(|reply| !reply.calls.is_empty())?.turn?;
     let own: Vec<_> = replies().filter(|reply| reply.turn == Some(turn)).collect();
-    let goes_on = |reply: &&Message| !reply.calls.is_empty() && !reply.calls.iter().any(|call| call.name.starts_with(HANDOFF_PREFIX));
-    let is_last = run.turns[turn + 1..].iter().all(|later| later.depth > run.turns[turn].depth);
-    let names = own.iter().flat_map(|reply| reply.calls.iter().rev().map(|call| call.name.as_str()).chain([reply.from.as_str()]));
+    let goes_on = |reply: &&Message| {
+        !reply.calls.is_empty()
+            && !reply
+                .calls
+                .iter()
+                .any(|call| call.name.starts_with(HANDOFF_PREFIX))
+    };
+    let is_last = run.turns[turn + 1..]
+        .iter()
+        .all(|later| later.depth > run.turns[turn].depth);
+    let names = own.iter().flat_map(|reply| {
+        reply
+            .calls
+            .iter()
+            .rev()
+            .map(|call| call.name.as_str())
+            .chain([reply.from.as_str()])
+    });
     (is_last && own.len() > 1 && own.iter().all(goes_on)).then(|| names.collect())
 }
 
 /// What was going round at the end: one agent and what it calls, else the speakers.
 fn last_loop(run: &Run) -> Vec<String> {
-    let speakers = || run.speakers.iter().rev().take(LOOKED_AT).map(String::as_str).collect();
+    let speakers = || {
+        run.speakers
+            .iter()
+            .rev()
+            .take(LOOKED_AT)
+            .map(String::as_str)
+            .collect()
+    };
     let mut names: Vec<&str> = calls_of_unfinished_turn(run).unwrap_or_else(speakers);
     let repeats = |&period: &usize| {
         let span = (3 * period).min(names.len());

@@ -182,10 +182,22 @@ impl Recorder<'_> {
             match *fact {
                 Fact::Wrote { ref write, version } => {
                     let (key, author) = (plan[write.key].to_string(), self.name(write.author));
-                    run.pool.writes.push(Write { key, version, author, value: to_json(&write.value) });
+                    run.pool.writes.push(Write {
+                        key,
+                        version,
+                        author,
+                        value: to_json(&write.value),
+                    });
                 }
                 Fact::Posted { task, topic, from } => {
-                    tasks.insert(task, Task { topic: plan[topic].name.clone(), from: self.name(from), claimed_by: None });
+                    tasks.insert(
+                        task,
+                        Task {
+                            topic: plan[topic].name.clone(),
+                            from: self.name(from),
+                            claimed_by: None,
+                        },
+                    );
                 }
                 Fact::Claimed { task, agent } => tasks[&task].claimed_by = Some(self.name(agent)),
                 _ => {}

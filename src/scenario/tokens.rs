@@ -44,8 +44,8 @@ impl Class {
         match character {
             'a'..='z' | 'A'..='Z' => Class::Latin,
             '0'..='9' => Class::Digit,
-            ' ' | '\t' | '\n' | '\r' => Class::Space,
-            '\0'..='\x7f' => Class::Punctuation,
+            ' ' | '\t' | '\n' | '\r' | '\u{a0}' => Class::Space,
+            '\0'..='\x7f' | '─'..='╿' => Class::Punctuation,
             '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' => Class::Ideograph,
             _ if character.is_alphabetic() => Class::OtherLetter,
             _ => Class::Symbol,
@@ -60,8 +60,8 @@ impl Class {
             Class::Space if length == 1 => 0,
             Class::Space => 100 + length / 16 * 25,
             Class::Punctuation if alone_between_words => 30,
-            Class::Punctuation => 100 + length.saturating_sub(3) * 25,
-            Class::Ideograph => 72 * length,
+            Class::Punctuation => 100 + length.clamp(3, 8) * 25 - 75 + length / 16 * 100,
+            Class::Ideograph => 79 * length,
             Class::OtherLetter => 60 + 22 * length,
             Class::Symbol => 100 * length,
         }
@@ -86,4 +86,24 @@ fn estimate(text: &str) -> u32 {
     }
     hundredths += class.weight(length, false);
     ((hundredths + 50) / 100).clamp(1, u32::MAX.into()) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ENGLISH: &str = "The customer writes that the parcel never arrived, although the courier's page shows it as \
+        delivered on Tuesday. Check the tracking history, confirm the address, and offer a refund or a replacement. \
+        If the order is worth more than 200 dollars, ask a supervisor before you promise anything.";
+    const CHINESE: &str = "客户来信说包裹一直没有收到，但快递公司的页面显示周二已经送达。请先查看物流记录，核对收货地址，\
+        然后向客户提供退款或者重新发货的选择。如果订单金额超过两百元，在作出任何承诺之前需要请示主管。";
+    const CODE: &str = include_str!("quantity.rs");
+
+    #[test]
+    fn the_estimate_is_within_a_fifth_of_o200k() {
+        for text in [ENGLISH, CHINESE, CODE] {
+            let ratio = f64::from(estimate(text)) / f64::from(exact(text));
+            assert!((0.8..1.2).contains(&ratio), "{ratio}: {text}");
+        }
+    }
 }

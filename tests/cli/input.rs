@@ -16,21 +16,40 @@ agents:
 
 #[test]
 fn other_spellings_of_a_file_read_as_the_clean_one() {
-    let utf16 = |bom: &str, bytes: fn(u16) -> [u8; 2]| format!("{bom}{CLEAN}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    let utf16 = |bom: &str, bytes: fn(u16) -> [u8; 2]| {
+        format!("{bom}{CLEAN}")
+            .encode_utf16()
+            .flat_map(bytes)
+            .collect::<Vec<u8>>()
+    };
     let variants = [
         format!("\u{feff}{CLEAN}").into_bytes(),
         CLEAN.replace('\n', "\r\n").into(),
         utf16("\u{feff}", u16::to_le_bytes),
         utf16("\u{feff}", u16::to_be_bytes),
         format!("---\n{CLEAN}...\n").into(),
-        CLEAN.replace("研究员:", "研究员: &base").replace("{view: last,", "{<<: *base,").into(),
+        CLEAN
+            .replace("研究员:", "研究员: &base")
+            .replace("{view: last,", "{<<: *base,")
+            .into(),
         CLEAN.replace("writer: {}", "writer:").into(),
-        CLEAN.replace("handoff\n", "HandOff\n").replace("view: last", "view: LAST").into(),
+        CLEAN
+            .replace("handoff\n", "HandOff\n")
+            .replace("view: last", "view: LAST")
+            .into(),
         CLEAN.replace('\'', "").into(),
     ];
     let clean = simulate(CLEAN, "--format json").success().stdout;
     for (index, variant) in variants.into_iter().enumerate() {
-        assert_eq!(agentprim("simulate - --format json").stdin(variant).run().success().stdout, clean, "variant {index}");
+        assert_eq!(
+            agentprim("simulate - --format json")
+                .stdin(variant)
+                .run()
+                .success()
+                .stdout,
+            clean,
+            "variant {index}"
+        );
     }
 }
 
@@ -75,20 +94,47 @@ fn wrong_structure_is_an_error_that_says_what_to_do() {
         "framework: langraph\nagents: {a: }",
         "framework: {name: autogen, settings: {max_turn: 3, activation_group: x}}\nagents: {a: }",
     ];
-    insta::assert_snapshot!(scenarios.map(|scenario| simulate(scenario, "").exits(2).stderr).join("\n"));
+    insta::assert_snapshot!(
+        scenarios
+            .map(|scenario| simulate(scenario, "").exits(2).stderr)
+            .join("\n")
+    );
 }
 
 #[test]
 fn wrong_flags_are_errors_that_say_what_to_do() {
-    let flags = ["--set confidnt=true", "--set confident=maybe", "--set confident", "--orchestrator selectr", "--as langraph", "--as swarm --orchestrator queue", "--as langgraph:Swam --orchestrator handoff", "--view writter"];
-    let errors = flags.map(|flags| agentprim(&format!("simulate scenarios/pipeline.yaml {flags}")).run().exits(2).stderr);
+    let flags = [
+        "--set confidnt=true",
+        "--set confident=maybe",
+        "--set confident",
+        "--orchestrator selectr",
+        "--as langraph",
+        "--as swarm --orchestrator queue",
+        "--as langgraph:Swam --orchestrator handoff",
+        "--view writter",
+    ];
+    let errors = flags.map(|flags| {
+        agentprim(&format!("simulate scenarios/pipeline.yaml {flags}"))
+            .run()
+            .exits(2)
+            .stderr
+    });
     insta::assert_snapshot!(errors.join("\n"));
 }
 
 #[test]
 fn another_frameworks_setting_is_reported_as_ignored() {
-    let output = simulate("framework: {name: langgraph, settings: {recursion_limit: 5}}\nagents: {a: }", "--as autogen").success();
-    assert!(output.stderr.contains("`recursion_limit` is a setting of LangGraph, and is ignored under"), "{output}");
+    let output = simulate(
+        "framework: {name: langgraph, settings: {recursion_limit: 5}}\nagents: {a: }",
+        "--as autogen",
+    )
+    .success();
+    assert!(
+        output
+            .stderr
+            .contains("`recursion_limit` is a setting of LangGraph, and is ignored under"),
+        "{output}"
+    );
 }
 
 #[test]
@@ -98,11 +144,18 @@ params: {odds: 0, size: 7, turns: 3, wait: 2s}
 limits: {turns: params.turns}
 orchestrator: round-robin
 agents: {a: {policy: [{chance: '{{ params.odds }}', done: true}, {tokens: params.size * 2, latency: '{{ params.wait }}'}]}}";
-    let totals = |flags| ["model_calls", "output_tokens", "duration_ms"].map(|name| run(scenario, flags).total(name));
+    let totals = |flags| {
+        ["model_calls", "output_tokens", "duration_ms"].map(|name| run(scenario, flags).total(name))
+    };
     assert_eq!(totals(""), [3.0, 42.0, 6_000.0]);
     assert_eq!(totals("--set turns=2 --set wait=10ms"), [2.0, 28.0, 20.0]);
     assert_eq!(totals("--set odds=1")[0], 1.0);
-    assert!(simulate(scenario, "--set odds=2").exits(2).stderr.contains("`2` is not a probability"));
+    assert!(
+        simulate(scenario, "--set odds=2")
+            .exits(2)
+            .stderr
+            .contains("`2` is not a probability")
+    );
 }
 
 #[test]
@@ -115,9 +168,18 @@ fn texts_and_runs_past_the_size_limits_are_refused() {
         &format!("{{% set a = input %}}{doubling}{{{{ a }}}}"),
         "{{ input * 600000 }}",
     ] {
-        let output = simulate(&format!("orchestrator: round-robin\nagents: {{a: {{policy: [{{say: \"{say}\"}}]}}}}"), "").exits(2);
+        let output = simulate(
+            &format!("orchestrator: round-robin\nagents: {{a: {{policy: [{{say: \"{say}\"}}]}}}}"),
+            "",
+        )
+        .exits(2);
         assert!(output.stderr.contains("limit"), "{output}");
     }
     let doubling_state = "orchestrator: round-robin\ncontext: {x: {initial: 1}}\nagents: {a: {policy: [{set: {context.x: '{{ [context.x, context.x] }}'}}]}}";
-    assert!(simulate(doubling_state, "").exits(2).stderr.contains("size limit"));
+    assert!(
+        simulate(doubling_state, "")
+            .exits(2)
+            .stderr
+            .contains("size limit")
+    );
 }

@@ -3,5 +3,11 @@
 mod conformance;
 mod frameworks;
 pub mod harness;
+mod input;
 mod map;
+mod operations;
+mod patterns;
+pub mod runs;
 mod shell;
+mod simulate;
+mod state;

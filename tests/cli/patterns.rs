@@ -2,22 +2,52 @@
 
 use crate::runs::{each, run, shipped};
 
-const ORCHESTRATORS: [&str; 8] = ["static", "handoff", "selector", "round-robin", "queue", "subagents", "router", "skills"];
+const ORCHESTRATORS: [&str; 8] = [
+    "static",
+    "handoff",
+    "selector",
+    "round-robin",
+    "queue",
+    "subagents",
+    "router",
+    "skills",
+];
 
 /// The counts are those of the LangChain recordings, like for like.
 #[test]
 fn each_pattern_makes_its_number_of_calls() {
-    for (pattern, repeated, multi_domain, with_search) in [("subagents", "4 4", 5.0, 8.0), ("handoff", "3 2", 4.0, 7.0), ("skills", "3 2", 2.0, 3.0), ("router", "3 3", 5.0, 8.0)] {
+    for (pattern, repeated, multi_domain, with_search) in [
+        ("subagents", "4 4", 5.0, 8.0),
+        ("handoff", "3 2", 4.0, 7.0),
+        ("skills", "3 2", 2.0, 3.0),
+        ("router", "3 3", 5.0, 8.0),
+    ] {
         let flag = format!("--orchestrator {pattern}");
-        assert_eq!(each(&shipped("repeat-request", &flag)["requests"], "model_calls"), repeated, "{pattern}");
-        assert_eq!(shipped("multi-domain", &flag).total("model_calls"), multi_domain, "{pattern}");
-        assert_eq!(shipped("multi-domain", &format!("{flag} --set search=true")).total("model_calls"), with_search, "{pattern}");
+        assert_eq!(
+            each(&shipped("repeat-request", &flag)["requests"], "model_calls"),
+            repeated,
+            "{pattern}"
+        );
+        assert_eq!(
+            shipped("multi-domain", &flag).total("model_calls"),
+            multi_domain,
+            "{pattern}"
+        );
+        assert_eq!(
+            shipped("multi-domain", &format!("{flag} --set search=true")).total("model_calls"),
+            with_search,
+            "{pattern}"
+        );
     }
 }
 
 #[test]
 fn the_older_names_are_the_same_patterns() {
-    for (older, current) in [("network", "handoff"), ("Supervisor", "selector"), ("supervisor-tools", "subagents")] {
+    for (older, current) in [
+        ("network", "handoff"),
+        ("Supervisor", "selector"),
+        ("supervisor-tools", "subagents"),
+    ] {
         let with = |name| shipped("pipeline", &format!("--orchestrator {name}")).0;
         assert_eq!(with(older), with(current));
     }
@@ -26,7 +56,10 @@ fn the_older_names_are_the_same_patterns() {
 #[test]
 fn specialists_work_in_parallel_under_subagents_and_a_router() {
     for (pattern, seconds) in [("subagents", 3.0), ("router", 3.0), ("handoff", 4.0)] {
-        assert_eq!(shipped("multi-domain", &format!("--orchestrator {pattern}")).total("duration_ms"), seconds * 1e3);
+        assert_eq!(
+            shipped("multi-domain", &format!("--orchestrator {pattern}")).total("duration_ms"),
+            seconds * 1e3
+        );
     }
 }
 
@@ -38,7 +71,9 @@ fn an_agent_that_a_request_does_not_need_spends_one_call_passing_it_on() {
 
 #[test]
 fn a_router_merges_as_its_lead_says() {
-    let routed = |lead, needs| run(&format!("orchestrator: router\nlead: {lead}\ninput: {{needs: {needs}}}\nagents: {{a: , b: , editor: }}"), "").callers();
+    let routed = |lead, needs| {
+        run(&format!("orchestrator: router\nlead: {lead}\ninput: {{needs: {needs}}}\nagents: {{a: , b: , editor: }}"), "").callers()
+    };
     assert_eq!(routed("{}", "[a]"), "lead a");
     assert_eq!(routed("{}", "[a, b]"), "lead a b lead");
     assert_eq!(routed("{merge: none}", "[a, b]"), "lead a b");
@@ -49,7 +84,11 @@ fn a_router_merges_as_its_lead_says() {
 fn a_lead_with_a_policy_picks_by_it() {
     let scenario = "lead: {name: boss, policy: [{when: visit <= 2, handoff: b}, {say: Enough.}]}\nagents: {a: , b: }";
     for orchestrator in ["selector", "subagents"] {
-        assert_eq!(run(scenario, &format!("--orchestrator {orchestrator}")).callers(), "boss b boss b boss", "{orchestrator}");
+        assert_eq!(
+            run(scenario, &format!("--orchestrator {orchestrator}")).callers(),
+            "boss b boss b boss",
+            "{orchestrator}"
+        );
     }
 }
 
@@ -72,7 +111,11 @@ agents:
             let run = run(&scenario, "");
             let mut speakers: Vec<_> = run.speakers().split(' ').map(str::to_owned).collect();
             speakers.sort();
-            assert_eq!((speakers.join(" ").as_str(), run.outcome().as_str()), ("first last x y", "completed "), "{inner} in {outer}");
+            assert_eq!(
+                (speakers.join(" ").as_str(), run.outcome().as_str()),
+                ("first last x y", "completed "),
+                "{inner} in {outer}"
+            );
             assert_eq!(run["pool"]["context"]["seen"], true, "{inner} in {outer}");
         }
     }
@@ -90,7 +133,10 @@ fn a_join_waits_for_the_slower_branch_which_is_the_critical_path() {
 agents: {plan: , slow: {policy: [{latency: 5s}]}, fast: , join: }
 graph: [{from: plan, to: [slow, fast]}, {from: [slow, fast], to: join}]";
     let run = run(scenario, "");
-    assert_eq!((run.callers().as_str(), run.total("duration_ms")), ("plan slow fast join", 7_000.0));
+    assert_eq!(
+        (run.callers().as_str(), run.total("duration_ms")),
+        ("plan slow fast join", 7_000.0)
+    );
     assert_eq!(each(&run["critical_path"], "index"), "0 1 3");
 }
 
@@ -106,7 +152,10 @@ graph:
   - {from: judge, to: writer, when: handoff == 'writer'}
   - {from: judge, to: publisher, when: done}
   - {from: publisher, to: end}";
-    assert_eq!(run(scenario, "").speakers(), "writer judge writer judge writer judge publisher");
+    assert_eq!(
+        run(scenario, "").speakers(),
+        "writer judge writer judge writer judge publisher"
+    );
 }
 
 #[test]
@@ -127,7 +176,10 @@ agents:
 fn a_code_step_takes_a_turn_and_no_call() {
     let scenario = "agents: {count: {model: none, policy: [{set: {context.n: 2}}]}, a: {prompt: 'n={{ context.n }}'}}";
     let run = run(scenario, "");
-    assert_eq!([run.speakers(), run.callers(), each(&run["calls"], "prompt")], ["count a", "a", "n=2"]);
+    assert_eq!(
+        [run.speakers(), run.callers(), each(&run["calls"], "prompt")],
+        ["count a", "a", "n=2"]
+    );
     assert_eq!(run.total("duration_ms"), 1_000.0);
 }
 
@@ -138,7 +190,10 @@ input: go
 tools: {slow: {returns: S, latency: 3s}, fast: {returns: F, latency: 100ms}}
 agents: {a: {policy: [{call: [slow, fast]}, {say: end}]}}";
     let run = run(scenario, "");
-    assert_eq!((run.seen(1).as_str(), run.total("duration_ms")), ("go - S F", 5_000.0));
+    assert_eq!(
+        (run.seen(1).as_str(), run.total("duration_ms")),
+        ("go - S F", 5_000.0)
+    );
 }
 
 #[test]
@@ -154,11 +209,17 @@ agents:
       - invent: magic
       - say: 'failed={{ result.failed }}'";
     let run = run(scenario, "");
-    assert_eq!(run.texts(), "Begin.  boom 1  boom 2  slow timed out after 2 s.  There is no tool magic. failed=True");
+    assert_eq!(
+        run.texts(),
+        "Begin.  boom 1  boom 2  slow timed out after 2 s.  There is no tool magic. failed=True"
+    );
     assert_eq!(run.total("duration_ms"), 7_000.0);
 }
 
 #[test]
 fn an_agent_that_calls_itself_reaches_the_turn_limit() {
-    assert_eq!(run("agents: {a: {policy: [{call: a}]}}", "").outcome(), "limit `limits.turns` (50, the default) was reached before a turn of a; the loop: a → a");
+    assert_eq!(
+        run("agents: {a: {policy: [{call: a}]}}", "").outcome(),
+        "limit `limits.turns` (50, the default) was reached before a turn of a; the loop: a → a"
+    );
 }

@@ -4,7 +4,9 @@ use crate::harness::{Outcome, agentprim};
 use serde_json::Value as Json;
 
 pub fn simulate(scenario: &str, flags: &str) -> Outcome {
-    agentprim(&format!("simulate s.yaml {flags}")).file("s.yaml", scenario).run()
+    agentprim(&format!("simulate s.yaml {flags}"))
+        .file("s.yaml", scenario)
+        .run()
 }
 
 #[track_caller]
@@ -14,7 +16,11 @@ pub fn run(scenario: &str, flags: &str) -> Run {
 
 #[track_caller]
 pub fn shipped(name: &str, flags: &str) -> Run {
-    Run(agentprim(&format!("simulate scenarios/{name}.yaml --format json {flags}")).run().json())
+    Run(agentprim(&format!(
+        "simulate scenarios/{name}.yaml --format json {flags}"
+    ))
+    .run()
+    .json())
 }
 
 pub struct Run(pub Json);
@@ -53,12 +59,18 @@ impl Run {
     }
 
     pub fn outcome(&self) -> String {
-        format!("{} {}", self["outcome"]["kind"].as_str().unwrap(), self["outcome"]["detail"].as_str().unwrap())
+        format!(
+            "{} {}",
+            self["outcome"]["kind"].as_str().unwrap(),
+            self["outcome"]["detail"].as_str().unwrap()
+        )
     }
 
     fn seen_ids(&self, call: usize) -> Vec<usize> {
         let sees = &self["calls"][call]["sees"];
-        let mut ids = sees["extends"].as_u64().map_or(Vec::new(), |earlier| self.seen_ids(earlier as usize));
+        let mut ids = sees["extends"]
+            .as_u64()
+            .map_or(Vec::new(), |earlier| self.seen_ids(earlier as usize));
         for range in sees["ranges"].as_array().unwrap() {
             ids.extend(range[0].as_u64().unwrap() as usize..=range[1].as_u64().unwrap() as usize);
         }
@@ -67,7 +79,13 @@ impl Run {
 
     /// The texts that a call saw, with `-` for a message that has none.
     pub fn seen(&self, call: usize) -> String {
-        let texts = self.seen_ids(call).into_iter().map(|id| self["pool"]["messages"][id]["text"].as_str().unwrap());
-        texts.map(|text| if text.is_empty() { "-" } else { text }).collect::<Vec<_>>().join(" ")
+        let texts = self
+            .seen_ids(call)
+            .into_iter()
+            .map(|id| self["pool"]["messages"][id]["text"].as_str().unwrap());
+        texts
+            .map(|text| if text.is_empty() { "-" } else { text })
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }

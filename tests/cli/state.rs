@@ -43,7 +43,10 @@ agents: {a: {view: {keys: [context.open]}, policy: [{say: '{{ context.open }}/{{
 
 #[test]
 fn shows_what_one_agent_saw() {
-    insta::assert_snapshot!(agentprim("simulate scenarios/repeat-request.yaml --orchestrator subagents --view coffee").run());
+    insta::assert_snapshot!(
+        agentprim("simulate scenarios/repeat-request.yaml --orchestrator subagents --view coffee")
+            .run()
+    );
 }
 
 const TWO_WRITERS: &str = "
@@ -55,21 +58,46 @@ agents:
   fast: {policy: [{set: {context.key: FAST}}]}";
 
 fn parallel_writes(key: &str, slow: &str, fast: &str) -> crate::runs::Run {
-    run(&TWO_WRITERS.replace("KEY", key).replace("SLOW", slow).replace("FAST", fast), "")
+    run(
+        &TWO_WRITERS
+            .replace("KEY", key)
+            .replace("SLOW", slow)
+            .replace("FAST", fast),
+        "",
+    )
 }
 
 #[test]
 fn parallel_writes_follow_the_merge_rule() {
-    assert_eq!(parallel_writes("{merge: append}", "s", "[f, g]")["pool"]["context"]["key"], json!(["f", "g", "s"]));
-    assert_eq!(parallel_writes("{initial: 10, merge: add}", "1", "2.5")["pool"]["context"]["key"], json!(13.5));
-    assert_eq!(parallel_writes("{merge: reject}", "s", "f").outcome(), "error fast and slow both wrote context.key in parallel");
+    assert_eq!(
+        parallel_writes("{merge: append}", "s", "[f, g]")["pool"]["context"]["key"],
+        json!(["f", "g", "s"])
+    );
+    assert_eq!(
+        parallel_writes("{initial: 10, merge: add}", "1", "2.5")["pool"]["context"]["key"],
+        json!(13.5)
+    );
+    assert_eq!(
+        parallel_writes("{merge: reject}", "s", "f").outcome(),
+        "error fast and slow both wrote context.key in parallel"
+    );
 }
 
 #[test]
 fn a_parallel_turn_reads_the_state_as_it_began_so_an_update_is_lost() {
-    let run = parallel_writes("{initial: 0}", "'{{ context.key + 1 }}'", "'{{ context.key + 10 }}'");
+    let run = parallel_writes(
+        "{initial: 0}",
+        "'{{ context.key + 1 }}'",
+        "'{{ context.key + 10 }}'",
+    );
     assert_eq!(run["pool"]["context"]["key"], 1);
-    assert_eq!([each(&run["pool"]["writes"], "version"), each(&run["pool"]["writes"], "author")], ["1 2", "fast slow"]);
+    assert_eq!(
+        [
+            each(&run["pool"]["writes"], "version"),
+            each(&run["pool"]["writes"], "author")
+        ],
+        ["1 2", "fast slow"]
+    );
     assert_eq!(each(&run["warnings"], "kind"), "lost-update");
 }
 
@@ -77,20 +105,40 @@ fn a_parallel_turn_reads_the_state_as_it_began_so_an_update_is_lost() {
 fn writes_in_sequence_lose_nothing() {
     let scenario = "context: {n: {initial: 0, merge: reject}}\nagents: {a: {policy: [{set: {context.n: '{{ context.n + 1 }}'}}]}, b: {same_as: a}}";
     let run = run(scenario, "");
-    assert_eq!((&run["pool"]["context"]["n"], &run["warnings"]), (&json!(2), &json!([])));
+    assert_eq!(
+        (&run["pool"]["context"]["n"], &run["warnings"]),
+        (&json!(2), &json!([]))
+    );
 }
 
 #[test]
 fn a_lone_expression_keeps_its_type_and_may_read_the_reply() {
     let scenario = "agents: {a: {policy: [{say: Hi, set: {artifacts.a: '{{ [reply, visit] }}', artifacts.b: 'n{{ visit }}', artifacts.c: {k: '{{ nth }}'}}}]}}";
-    assert_eq!(run(scenario, "")["pool"]["artifacts"], json!({"a": ["Hi", 1], "b": "n1", "c": {"k": 1}}));
+    assert_eq!(
+        run(scenario, "")["pool"]["artifacts"],
+        json!({"a": ["Hi", 1], "b": "n1", "c": {"k": 1}})
+    );
 }
 
 #[test]
 fn only_an_unguarded_read_of_an_unset_key_is_a_warning() {
-    let warnings = |prompt| each(&run(&format!("context: {{a: , b: }}\nagents: {{x: {{prompt: \"{prompt}\"}}}}"), "")["warnings"], "message");
-    assert_eq!(warnings("{{ context.a | default('-') }}{% if context.b %}{{ context.b }}{% endif %}"), "");
-    assert_eq!(warnings("{{ context.a | default('-') }}{{ context.b }}"), "x reads context.b, which is unset");
+    let warnings = |prompt| {
+        each(
+            &run(
+                &format!("context: {{a: , b: }}\nagents: {{x: {{prompt: \"{prompt}\"}}}}"),
+                "",
+            )["warnings"],
+            "message",
+        )
+    };
+    assert_eq!(
+        warnings("{{ context.a | default('-') }}{% if context.b %}{{ context.b }}{% endif %}"),
+        ""
+    );
+    assert_eq!(
+        warnings("{{ context.a | default('-') }}{{ context.b }}"),
+        "x reads context.b, which is unset"
+    );
 }
 
 #[test]
@@ -112,10 +160,20 @@ agents:
 
 #[test]
 fn a_call_pays_for_its_prompt_its_tools_and_its_history() {
-    let run = run(&format!("{SIZED}models: {{default: {{price: {{input: 2, output: 10}}}}}}"), "");
+    let run = run(
+        &format!("{SIZED}models: {{default: {{price: {{input: 2, output: 10}}}}}}"),
+        "",
+    );
     // "Hello" and "search" are one token each.
     assert_eq!(each(&run["calls"], "input_tokens"), "102 162 1261");
-    assert_eq!([run.total("input_tokens"), run.total("output_tokens"), run.total("largest_context")], [1525.0, 215.0, 1261.0]);
+    assert_eq!(
+        [
+            run.total("input_tokens"),
+            run.total("output_tokens"),
+            run.total("largest_context")
+        ],
+        [1525.0, 215.0, 1261.0]
+    );
     assert_eq!(run.total("cost_usd"), 0.0052);
     assert_eq!(each(&run["agents"], "input_tokens"), "264 1261");
 }
@@ -131,24 +189,44 @@ fn cost_is_unknown_without_a_price() {
 fn prices_and_windows_come_from_a_litellm_file() {
     let prices = r#"{"sample_spec": {"max_input_tokens": "prose"}, "big": {"input_cost_per_token": 2e-6, "output_cost_per_token": 1e-5},
         "small": {"input_cost_per_token": 0, "output_cost_per_token": 0, "max_input_tokens": 1260}}"#;
-    let with = |scenario: String| agentprim("simulate s.yaml --prices p.json --format json").file("s.yaml", scenario).file("p.json", prices).run().json();
-    assert_eq!(with(SIZED.replace("prompt_tokens", "model: big, prompt_tokens"))["totals"]["cost_usd"], 0.0052);
+    let with = |scenario: String| {
+        agentprim("simulate s.yaml --prices p.json --format json")
+            .file("s.yaml", scenario)
+            .file("p.json", prices)
+            .run()
+            .json()
+    };
+    assert_eq!(
+        with(SIZED.replace("prompt_tokens", "model: big, prompt_tokens"))["totals"]["cost_usd"],
+        0.0052
+    );
     let overflow = with(format!("{SIZED}models: {{default: {{name: small}}}}"));
-    assert_eq!(overflow["outcome"], json!({"kind": "error", "raised": true, "detail": "a call of b has 1,261 tokens, and its model's context holds 1,260"}));
+    assert_eq!(
+        overflow["outcome"],
+        json!({"kind": "error", "raised": true, "detail": "a call of b has 1,261 tokens, and its model's context holds 1,260"})
+    );
 }
 
 #[test]
 fn o200k_counts_exactly() {
     // From OpenAI's tiktoken cookbook.
-    let run = run("tokenizer: o200k\ninput: [antidisestablishmentarianism]\nagents: {a: {policy: [{say: お誕生日おめでとう}]}}", "");
-    assert_eq!([run.total("input_tokens"), run.total("output_tokens")], [6.0, 8.0]);
+    let run = run(
+        "tokenizer: o200k\ninput: [antidisestablishmentarianism]\nagents: {a: {policy: [{say: お誕生日おめでとう}]}}",
+        "",
+    );
+    assert_eq!(
+        [run.total("input_tokens"), run.total("output_tokens")],
+        [6.0, 8.0]
+    );
 }
 
 #[test]
 fn the_json_grows_in_step_with_the_turns_under_every_view() {
     for view in ["full", "{from: [a]}", "{tools: false}", "{last: 3}"] {
         let size = |turns| {
-            let scenario = format!("limits: {{turns: {turns}}}\norchestrator: round-robin\ntools: {{t: }}\nagents: {{a: {{policy: [{{call: t}}]}}, b: {{view: {view}}}}}");
+            let scenario = format!(
+                "limits: {{turns: {turns}}}\norchestrator: round-robin\ntools: {{t: }}\nagents: {{a: {{policy: [{{call: t}}]}}, b: {{view: {view}}}}}"
+            );
             simulate(&scenario, "--format json").stdout.len() as f64
         };
         assert!(size(1_000) / size(100) < 11.0, "{view}");

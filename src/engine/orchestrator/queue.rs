@@ -31,7 +31,11 @@ impl Step<'_, '_> {
     fn post(&mut self, id: TurnId, address: Address, task: Due) {
         let serial = self.ledger.next_serial();
         self.ledger.size.entries += ENTRIES_PER_TASK;
- self.note(|_| Fact::Posted { task: serial, topic: address.topic, from: task.origin.from });
+        self.note(|_| Fact::Posted {
+            task: serial,
+            topic: address.topic,
+            from: task.origin.from,
+        });
         self.team_mut(id)
             .tasks
             .entry(address)
@@ -126,7 +130,7 @@ impl Step<'_, '_> {
                 continue;
             };
             self.control.agents[agent.index()].busy = true;
- self.note(|_| Fact::Claimed { task, agent });
+            self.note(|_| Fact::Claimed { task, agent });
             let team = self.team_mut(id);
             let tasks = team.tasks.entry(address).or_default();
             team.due

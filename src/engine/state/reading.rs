@@ -256,12 +256,14 @@ impl Step<'_, '_> {
 
     fn no_value<T>(&self, expression: &Expression, from: Viewpoint, failure: Failure) -> Flow<T> {
         if let Failure::TooLong = failure {
-            return finish(Ending::TooLarge("4 MB for one text or value"));
+            return finish(Ending::TooLarge(
+                "4 MB or a million steps for one text or value",
+            ));
         }
         let source = crate::text::shortened(&expression.source, 60);
         let message = format!(
             "`{source}` at {} has no value: {failure}",
-            expression.position
+            self.plan.position(expression.place)
         );
         finish(Ending::Error(Fault {
             kind: FaultKind::Expression,

@@ -3,7 +3,8 @@
 use super::Builder;
 use crate::scenario::file::Scalar;
 use crate::scenario::jinja::{
-    Expression, Failure, Fields, Form, Jinja, Surroundings, MAX_RENDERED_BYTES, Scope, Unset, Var, footprint, from_json,
+    Expression, Failure, Fields, Form, Jinja, MAX_RENDERED_BYTES, Scope, Surroundings, Unset, Var,
+    footprint, from_json,
 };
 use crate::scenario::plan::{AgentId, Condition, Formula, Template};
 use crate::yaml::{At, Place, Problem};
@@ -91,8 +92,18 @@ impl Builder {
         }
     }
 
-    fn compile(&mut self, form: Form, source: &str, place: Place, scope: Scope) -> Result<Expression, Vec<Problem>> {
-        let around = Surroundings { document: &self.plan.document, place, scope, names: &self.names };
+    fn compile(
+        &mut self,
+        form: Form,
+        source: &str,
+        place: Place,
+        scope: Scope,
+    ) -> Result<Expression, Vec<Problem>> {
+        let around = Surroundings {
+            place,
+            scope,
+            names: &self.names,
+        };
         self.plan.jinja.compile(form, source, &around)
     }
 

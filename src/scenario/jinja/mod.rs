@@ -1,19 +1,18 @@
 //! Conditions and templates: compiled once, with a list of what each reads.
 
-mod memory;
 mod reads;
 mod values;
 
-pub use memory::Metered;
 pub use reads::{Read, Scope, Var, Vocabulary};
 pub use values::{Chain, Fields, Length, footprint, from_json, to_json};
 
-use crate::yaml::{Document, Place, Problem};
+use crate::yaml::{Place, Problem};
 use minijinja::{Environment, Error, ErrorKind, State, UndefinedBehavior, Value};
 use std::sync::LazyLock;
 
 /// The most bytes that one template or expression may give.
 pub const MAX_RENDERED_BYTES: usize = 4 << 20;
+/// Jinja charges one for each step, and one for each 64 bytes that it makes.
 const FUEL: u64 = 1_000_000;
 
 /// Python's string methods, as the filters or tests that do the same.
@@ -70,7 +69,6 @@ pub enum Form {
 
 /// Where a source stands, and the names that it may use.
 pub struct Surroundings<'a> {
-    pub document: &'a Document,
     pub place: Place,
     pub scope: Scope,
     pub names: &'a Vocabulary,
@@ -79,9 +77,8 @@ pub struct Surroundings<'a> {
 pub struct Expression {
     pub source: String,
     pub place: Place,
-/// `file:line:column`.
-pub position: String,
- pub reads: Vec<Read>,
+
+    pub reads: Vec<Read>,
     code: Code,
 }
 
@@ -106,7 +103,7 @@ impl std::fmt::Display for Failure {
             Failure::Unset => formatter.write_str("it uses a value that is unset"),
             Failure::TooLong => write!(
                 formatter,
-                "it gives over {} MB of text, the limit",
+                "it is over the limit of {} MB of text or a million steps",
                 MAX_RENDERED_BYTES >> 20
             ),
             Failure::Other(cause) => formatter.write_str(cause),
@@ -118,10 +115,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
         match error.kind() {
             ErrorKind::UndefinedError => Failure::Unset,
-            ErrorKind::WriteFailure => Failure::TooLong,
-            ErrorKind::OutOfFuel => {
-                Failure::Other(format!("it takes over {FUEL} steps, the limit"))
-            }
+            ErrorKind::WriteFailure | ErrorKind::OutOfFuel => Failure::TooLong,
             _ => Failure::Other(cause(&error)),
         }
     }
@@ -163,42 +157,70 @@ impl Jinja {
         (!inner.contains("}}") && Self::is_plain(inner)).then(|| inner.trim())
     }
 
-    pub fn compile(&mut self, form: Form, source: &str, around: &Surroundings) -> Result<Expression, Vec<Problem>> {
-        let (place, position) = (around.place, around.document.locate(around.place).to_string());
-        let source = Self::lone_expression(source).filter(|_| form == Form::Value).unwrap_or(source);
+    pub fn compile(
+        &mut self,
+        form: Form,
+        source: &str,
+        around: &Surroundings,
+    ) -> Result<Expression, Vec<Problem>> {
+        let place = around.place;
+        let source = Self::lone_expression(source)
+            .filter(|_| form == Form::Value)
+            .unwrap_or(source);
         let broken = |error: Error| {
             let (what, help) = match form {
-                Form::Value => ("this is not an expression", "write it in Jinja, such as `visit > 1 and 'OK' in last.text`"),
-                Form::Text => ("this template is broken", "texts are Jinja; put literal braces between `{% raw %}` and `{% endraw %}`"),
+                Form::Value => (
+                    "this is not an expression",
+                    "write it in Jinja, such as `visit > 1 and 'OK' in last.text`",
+                ),
+                Form::Text => (
+                    "this template is broken",
+                    "texts are Jinja; put literal braces between `{% raw %}` and `{% endraw %}`",
+                ),
             };
             vec![Problem::new(place, format!("{what}: {}", cause(&error))).help(help)]
         };
-        let (reads, code) = memory::watch(&position, || {
-            let reads = reads::find(form, source, around).map_err(broken)??;
-            Ok::<_, Vec<Problem>>((reads, self.code(form, source).map_err(broken)?))
-        })?;
-        Ok(Expression { source: source.to_owned(), place, position, reads, code })
+        let reads = reads::find(form, source, around).map_err(broken)??;
+        let code = self.code(form, source).map_err(broken)?;
+        Ok(Expression {
+            source: source.to_owned(),
+            place,
+            reads,
+            code,
+        })
     }
 
     fn code(&mut self, form: Form, source: &str) -> Result<Code, Error> {
         if form == Form::Value {
-            let compile = |environment: &'static Environment<'static>| environment.compile_expression_owned(source.to_owned());
-            return Ok(Code::Value(Box::new([compile(&STRICT)?, compile(&LENIENT)?])));
+            let compile = |environment: &'static Environment<'static>| {
+                environment.compile_expression_owned(source.to_owned())
+            };
+            return Ok(Code::Value(Box::new([
+                compile(&STRICT)?,
+                compile(&LENIENT)?,
+            ])));
         }
         self.templates += 1;
         let name = self.templates.to_string();
-        let environments = self.environments.get_or_insert_with(|| Box::new([STRICT.clone(), LENIENT.clone()]));
+        let environments = self
+            .environments
+            .get_or_insert_with(|| Box::new([STRICT.clone(), LENIENT.clone()]));
         for environment in environments.iter_mut() {
             environment.add_template_owned(name.clone(), source.to_owned())?;
         }
         Ok(Code::Text(name))
     }
 
-    pub fn evaluate(&self, expression: &Expression, variables: &Value, unset: Unset) -> Result<Value, Failure> {
-        let value = memory::watch(&expression.position, || match &expression.code {
-            Code::Value(compiled) => Ok(compiled[unset as usize].eval(variables.clone())?),
-            Code::Text(name) => self.render(name, variables, unset).map(Value::from),
-        })?;
+    pub fn evaluate(
+        &self,
+        expression: &Expression,
+        variables: &Value,
+        unset: Unset,
+    ) -> Result<Value, Failure> {
+        let value = match &expression.code {
+            Code::Value(compiled) => compiled[unset as usize].eval(variables.clone())?,
+            Code::Text(name) => self.render(name, variables, unset)?.into(),
+        };
         match unset {
             Unset::Fails if value.is_undefined() => Err(Failure::Unset),
             _ => Ok(value),
