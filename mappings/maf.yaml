@@ -69,7 +69,7 @@ constructs:
       rules:
         sees: path
         limits: &pattern_limits
-          - &tool_loop {setting: client.max_iterations, default: 40, counts: calls, per: turn, then: last_call}
+          - &tool_loop {setting: max_iterations, on: [agent], default: 40, counts: calls, per: turn, then: last_call}
           - &supersteps {default: 100, counts: waves, then: raise, raises: WorkflowConvergenceException}
     - name: WorkflowBuilder
       about: A fan-in hands each branch's own reply to the next agent.
@@ -79,7 +79,7 @@ constructs:
         join: {sees: previous}
         limits:
           - *tool_loop
-          - {setting: max_iterations, default: 100, counts: waves, then: raise, raises: WorkflowConvergenceException}
+          - {<<: *supersteps, setting: max_iterations, on: [scenario, request, team]}
     - name: ConcurrentBuilder
       shape: parallel
       rules:
@@ -131,10 +131,7 @@ constructs:
 settings:
   max_iterations:
     on: [scenario, request, team, agent]
-    about: Supersteps of a `WorkflowBuilder` graph; outside a workflow, the client's tool rounds.
-  client.max_iterations:
-    on: [scenario, team, agent]
-    about: The client's tool rounds in one turn of a workflow.
+    about: Supersteps of a `WorkflowBuilder` graph. On an agent, or outside a workflow, the client's tool rounds.
   max_consecutive_errors_per_request:
     on: [scenario, team, agent]
     about: Failed tool rounds in a row before the model must answer.

@@ -2,7 +2,7 @@
 
 use super::state::{Due, Spend, Tally, TurnId};
 use super::{BudgetUnit, Ending, Fact, Flow, LimitHit, Step, Which, finish, throw};
-use crate::mapping::construct::Role;
+use crate::mapping::construct::{Role, SettingPlace};
 use crate::mapping::limit::{Counts, Limit, Per, Then};
 use crate::scenario::plan::{AgentId, Bound, Budget, RuleSetId};
 
@@ -110,7 +110,7 @@ impl<'p> Step<'_, 'p> {
         let stated = &self.plan.requests[self.control.request as usize].limits;
         let own = stated
             .iter()
-            .find(|(setting, _)| Some(setting) == limit.setting.as_ref());
+            .find(|(setting, _)| limit.is_set_by(setting, SettingPlace::Request));
         own.filter(|_| self.turn(counted_in).scope == TurnId::ROOT)
             .map_or(limit.default, |(_, max)| *max)
     }

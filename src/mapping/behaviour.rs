@@ -1,6 +1,7 @@
 //! Rules and limits in words. Pages and explanations take their facts from here, so neither can
 //! disagree with what runs.
 
+use super::construct::SettingPlace;
 use super::limit::{Counts, Limit, Per, Then};
 use super::rules::*;
 use crate::text::{plural, thousands};
@@ -318,6 +319,7 @@ impl Limit {
     /// The limit at `max`, such as "`max_turns` allows 10 model calls per request, then raises MaxTurnsExceeded".
     pub fn describe(&self, max: u64) -> String {
         let subject = match &self.setting {
+            Some(setting) if self.on == [SettingPlace::Agent] => format!("`{setting}` on an agent"),
             Some(setting) => format!("`{setting}`"),
             None => "a fixed limit".into(),
         };

@@ -100,7 +100,7 @@ impl Diff {
             return;
         }
         for ours in offered[0] {
-            if let Some(theirs) = sides[1].construct(orchestrator, &ours.name) {
+            if let Some(theirs) = offered[1].iter().find(|theirs| theirs.name == ours.name) {
                 let under = format!("{orchestrator}:{}", ours.name);
                 self.add(
                     "shape",

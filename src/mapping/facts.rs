@@ -45,6 +45,7 @@ pub struct ConstructFacts {
     pub traits: Option<Traits>,
     pub behaviour: Vec<Behaviour>,
     pub adds: Adds,
+    pub lead_adds: Adds,
 }
 
 #[derive(Debug, Serialize)]
@@ -137,6 +138,7 @@ impl Mapping {
             traits: self.traits(orchestrator, construct),
             behaviour,
             adds: member.adds,
+            lead_adds: self.rules_of(orchestrator, construct, Role::Lead).adds,
         }
     }
 

@@ -1,5 +1,6 @@
 //! A framework's limit: what it counts, over what stretch, and what happens at the end.
 
+use super::construct::SettingPlace;
 use super::rules::named;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -65,6 +66,9 @@ pub struct Limit {
     /// The framework's own name for it. Without one, the limit is fixed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub setting: Option<String>,
+    /// Where one name means two things: the only places from which this limit takes the setting.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub on: Vec<SettingPlace>,
     /// Without one, there is no limit until the setting is given.
     #[serde(default)]
     pub default: Option<u64>,
@@ -85,6 +89,11 @@ fn per_request() -> Per {
 }
 
 impl Limit {
+    /// Whether a setting of this name, stated in this place, is its number.
+    pub fn is_set_by(&self, name: &str, place: SettingPlace) -> bool {
+        self.setting.as_deref() == Some(name) && (self.on.is_empty() || self.on.contains(&place))
+    }
+
     fn is_twin_of(&self, other: &Limit) -> bool {
         self.setting == other.setting
             && self.per == other.per

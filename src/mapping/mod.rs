@@ -109,25 +109,29 @@ fn format_version() -> u32 {
     FORMAT_VERSION
 }
 
-/// Two names are the same if only case and punctuation tell them apart.
-pub fn same_name(one: &str, other: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        let kept = name.chars().filter(|letter| letter.is_alphanumeric());
-        kept.flat_map(char::to_lowercase)
-    }
-    letters(one).eq(letters(other))
+/// A name without its case and punctuation.
+fn folded(name: &str) -> String {
+    let kept = name.chars().filter(|letter| letter.is_alphanumeric());
+    kept.flat_map(char::to_lowercase).collect()
+}
+
+fn same_name(one: &str, other: &str) -> bool {
+    folded(one) == folded(other)
 }
 
 impl Mapping {
+    /// The construct of this name, or the only one whose name contains it.
     pub fn construct(&self, orchestrator: Orchestrator, name: &str) -> Option<&Construct> {
-        let offered = self.constructs.get(&orchestrator)?;
-        let whole = offered.iter().find(|known| same_name(&known.name, name));
+        const SHORTEST_PART: usize = 4;
+        let (offered, wanted) = (self.constructs.get(&orchestrator)?, folded(name));
+        let whole = offered.iter().find(|known| folded(&known.name) == wanted);
+        let mut partly = offered
+            .iter()
+            .filter(|known| folded(&known.name).contains(&wanted));
         whole.or_else(|| {
-            let ends_in_name = |known: &&Construct| {
-                let last = known.name.rsplit('.').next();
-                last.is_some_and(|last| same_name(last, name))
-            };
-            offered.iter().find(ends_in_name)
+            partly
+                .next()
+                .filter(|_| partly.next().is_none() && wanted.len() >= SHORTEST_PART)
         })
     }
 

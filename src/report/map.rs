@@ -5,7 +5,6 @@ use crate::mapping::Mapping;
 use crate::mapping::construct::{Construct, Role, Shape};
 use crate::mapping::facts::{Behaviour, ConstructFacts, Facts, LimitFacts};
 use crate::mapping::page::{Affects, Evidence, PromptAccess, Routing, StateKind};
-use crate::mapping::rules::Adds;
 use crate::render::{Block, Page, Table, Text, code, dim, link, name, prose, strong};
 use crate::text::thousands;
 use indexmap::{IndexMap, IndexSet};
@@ -269,30 +268,26 @@ fn scope(construct: &Construct) -> impl Iterator<Item = Text> {
 }
 
 fn added_text(page: &mut Page, facts: &Facts) {
-    let mut by_sizes: IndexMap<[u32; 5], IndexSet<&String>> = IndexMap::new();
-    for construct in facts
-        .constructs
-        .iter()
-        .filter(|construct| construct.adds != Adds::default())
-    {
-        let Adds {
-            call,
-            tool,
-            routing,
-            handoff,
-            handoff_call,
-            retold,
-            ..
-        } = construct.adds;
-        let sizes = [
-            call,
-            tool,
-            routing.saturating_add(handoff),
-            handoff_call,
-            retold,
-        ];
-        by_sizes.entry(sizes).or_default().insert(&construct.name);
+    let mut by_sizes: IndexMap<[u32; 5], IndexSet<String>> = IndexMap::new();
+    for construct in &facts.constructs {
+        let lead = (construct.lead_adds != construct.adds)
+            .then(|| (format!("lead of {}", construct.name), construct.lead_adds));
+        for (label, adds) in [(construct.name.clone(), construct.adds)]
+            .into_iter()
+            .chain(lead)
+        {
+            let handoff = adds.routing.saturating_add(adds.handoff);
+            let sizes = [
+                adds.call,
+                adds.tool,
+                handoff,
+                adds.handoff_call,
+                adds.retold,
+            ];
+            by_sizes.entry(sizes).or_default().insert(label);
+        }
     }
+    by_sizes.shift_remove(&[0; 5]);
     if by_sizes.is_empty() {
         return;
     }

@@ -141,6 +141,20 @@ fn a_setting_is_obeyed_ignored_or_refused() {
 }
 
 #[test]
+fn max_iterations_means_supersteps_on_a_maf_workflow_and_tool_rounds_on_its_agent() {
+    let scenario = "
+        tools: {dig: }
+        framework: {name: maf, construct: Workflow, settings: {max_iterations: 2}}
+        agents:
+          a: {settings: {max_iterations: 4}, policy: [{call: dig, repeat: true}]}
+          b: {policy: [call: dig, call: dig, call: dig]}
+          c:";
+    let run = run(scenario, "");
+    assert_eq!(callers(&run), "a a a a a b b b b");
+    assert_eq!(run["outcome"]["raised"], true);
+}
+
+#[test]
 fn autogen_asks_again_for_a_bad_pick_and_then_falls_back() {
     let scenario = "
         orchestrator: selector

@@ -32,6 +32,7 @@ struct Stated {
     name: Name,
     /// The agent or team on which it stands.
     owner: AgentId,
+    place: SettingPlace,
     meaning: Meaning,
 }
 
@@ -103,7 +104,7 @@ impl Builder {
             let mut rules = Rules::resolve(plan[team].orchestrator, role, &patches);
             for limit in &mut rules.limits {
                 let mut reaching = stated.iter().rev().filter(|stated| {
-                    limit.setting.as_ref() == Some(&stated.name.value)
+                    limit.is_set_by(&stated.name, stated.place)
                         && (Some(stated.owner) == agent
                             || reaches_down(limit, role, stated.owner == plan[team].agent))
                 });
@@ -169,6 +170,7 @@ impl Builder {
             Some(Stated {
                 name: name.clone(),
                 owner,
+                place,
                 meaning,
             })
         });
