@@ -5,10 +5,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 
 use super::Framework;
+use super::packages::COMMON_NAMES;
 use super::syntax::Language;
 use super::tree::{FileId, Tree, in_parallel};
 
-pub fn entries(tree: &Tree, sources: &[FileId]) -> Vec<FileId> {
+const MAX_IMPORTS_AWAY: usize = 4;
+
+/// Also gives the frameworks that are imported.
+pub fn entries(tree: &Tree, sources: &[FileId]) -> (Vec<FileId>, BTreeSet<Framework>) {
     let imports: Vec<OnceLock<Vec<&str>>> = tree.files.iter().map(|_| OnceLock::new()).collect();
     in_parallel(sources, |id| _ = imports[id].set(imported(tree, id)));
     let mut importers: HashMap<(bool, &str), Vec<FileId>> = HashMap::new();
@@ -26,16 +30,41 @@ pub fn entries(tree: &Tree, sources: &[FileId]) -> Vec<FileId> {
         }
     }
     let mut chosen = BTreeSet::new();
-    while let Some(id) = pending.pop() {
-        if chosen.insert(id) {
-            pending.extend(
-                importers
-                    .remove(&(is_python(tree, id), module_name(tree, id)))
-                    .unwrap_or_default(),
-            );
-        }
+    for _ in 0..=MAX_IMPORTS_AWAY {
+        pending.retain(|id| chosen.insert(*id));
+        let modules = pending
+            .iter()
+            .map(|id| (is_python(tree, *id), module_name(tree, *id)));
+        pending = modules
+            .filter_map(|module| importers.remove(&module))
+            .flatten()
+            .filter(|id| !is_test(&tree.files[*id].shown))
+            .collect();
     }
-    chosen.into_iter().collect()
+    let unmistakable = |path: &&&str| {
+        !COMMON_NAMES
+            .iter()
+            .any(|(name, _)| path.split('.').next() == Some(name))
+    };
+    let paths = imports
+        .iter()
+        .filter_map(OnceLock::get)
+        .flat_map(|paths| paths.iter().filter(unmistakable));
+    (
+        chosen.into_iter().collect(),
+        paths
+            .filter_map(|path| Framework::of_import(path))
+            .collect(),
+    )
+}
+
+/// A test that imports no framework declares no agent, and only calls factories with made-up arguments.
+fn is_test(path: &str) -> bool {
+    path.split('/').any(|part| {
+        matches!(part, "tests" | "test" | "__tests__")
+            || part.starts_with("test_")
+            || part.contains(".test.")
+    })
 }
 
 fn is_python(tree: &Tree, id: FileId) -> bool {

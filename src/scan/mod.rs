@@ -45,10 +45,11 @@ pub fn is_code(path: &Path) -> bool {
 fn read(tree: &Tree) -> Scan {
     let is_source = |id: &usize| tree.files[*id].scanned && tree.files[*id].language.is_some();
     let sources: Vec<_> = (0..tree.files.len()).filter(is_source).collect();
-    let entries = entries::entries(tree, &sources);
+    let (entries, imported) = entries::entries(tree, &sources);
     tree::in_parallel(&entries, |id| _ = tree.parsed(id));
     let mut scan = frameworks::read(tree, &entries);
     scan.teams.extend(config::read(tree));
+    scan.imported.extend(imported);
     scan.source_files = sources.len();
     scan.warnings = tree.warnings();
     tidy::tidy(&mut scan);

@@ -106,12 +106,57 @@ pub fn constant(path: &str) -> Option<&'static str> {
 
 /// Whether a call of this name declares or wires agents, as opposed to making a message or a client.
 pub fn builds(word: &str) -> bool {
-    const ENDINGS: [&str; 17] = [
-        "Agent", "Graph", "Builder", "Executor", "Workflow", "Crew", "Task", "Tool", "Node",
-        "Chat", "Pattern", "Swarm", "Target", "Command", "Send", "Result", "andoff",
+    const CLASSES: [&str; 19] = [
+        "Agent",
+        "Graph",
+        "Builder",
+        "AgentExecutor",
+        "Workflow",
+        "Crew",
+        "Task",
+        "AgentTool",
+        "GroupChat",
+        "Pattern",
+        "Swarm",
+        "Target",
+        "Command",
+        "Send",
+        "ReplyResult",
+        "Handoff",
+        "Flow",
+        "Surfer",
+        "GroupChatManager",
     ];
-    ["add_", "create_", "as_", "register_"]
-        .iter()
-        .any(|start| word.starts_with(start))
-        || ENDINGS.iter().any(|end| word.ends_with(end))
+    const FUNCTIONS: [&str; 18] = [
+        "add_node",
+        "add_edge",
+        "add_sequence",
+        "add_chain",
+        "add_conditional_edges",
+        "addNode",
+        "addEdge",
+        "addSequence",
+        "addConditionalEdges",
+        "create_supervisor",
+        "createSupervisor",
+        "create_swarm",
+        "sequence",
+        "round_robin",
+        "as_tool",
+        "asTool",
+        "register_function",
+        "run_swarm",
+    ];
+    let word = word.rsplit('.').next().unwrap_or(word);
+    let is_factory = word.ends_with("_agent")
+        && ["create_", "as_", "initialize_"]
+            .iter()
+            .any(|start| word.starts_with(start));
+    is_factory
+        || FUNCTIONS.contains(&word)
+        || matches!(word, "Executor" | "Result" | "SwarmResult")
+        || CLASSES.iter().any(|class| word.ends_with(class))
+        || ["handoff", "hand_off", "_edges", "_edge_group", "_chat"]
+            .iter()
+            .any(|end| word.ends_with(end) && !word.starts_with('_'))
 }

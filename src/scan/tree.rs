@@ -205,10 +205,7 @@ impl Tree {
                 self.files[id].language.unwrap_or(Language::Python),
             );
             if let Some(line) = parsed.broken_at {
-                self.warn(
-                    self.site(id, line),
-                    "cannot be parsed here; the rest of the file was read",
-                );
+                self.warn_of_syntax(id, line);
             }
             parsed
         })
@@ -224,6 +221,13 @@ impl Tree {
             file: file.shown.clone(),
             line: moved.copied().unwrap_or(line),
         }
+    }
+
+    pub fn warn_of_syntax(&self, id: FileId, line: u32) {
+        self.warn(
+            self.site(id, line),
+            "cannot be parsed here; the rest of the file was read",
+        );
     }
 
     fn warn_about(&self, path: &Path, line: u32, why: &str) {

@@ -170,7 +170,11 @@ impl Evaluator<'_> {
         ));
         self.run.stack.push(function.clone());
         self.bind_parameters(&mut frame, function, args);
-        if self.block(&mut frame, &function.def.body) < Flow::Return {
+        let (body, broken_at) = function.def.body.statements();
+        if let Some(line) = broken_at {
+            self.tree.warn_of_syntax(function.scope.file, line);
+        }
+        if self.block(&mut frame, body) < Flow::Return {
             frame.returns.push(Value::None);
         }
         self.run.stack.pop();

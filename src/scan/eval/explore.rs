@@ -6,14 +6,23 @@ use std::sync::Arc;
 
 use super::scope::Scope;
 use super::{Args, At, Class, Evaluator, Frame, Function, Object, Value};
-use crate::scan::syntax::{Expr, Name};
+use crate::scan::Framework;
+use crate::scan::packages::builds;
+use crate::scan::syntax::{Expr, Name, is_wiring};
 use crate::scan::tree::FileId;
+
+/// A call by one of these names says nothing about whose method it is.
+const COMMON_METHODS: [&str; 8] = [
+    "get", "run", "update", "create", "start", "close", "add", "execute",
+];
 
 /// What a function may return, and the calls out of the scanned code that it may make.
 #[derive(Default)]
 pub struct Probe {
     pub returns: Value,
     pub calls: Vec<Rc<Object>>,
+    /// The branch of the calls that it always makes.
+    pub branch: u64,
 }
 
 fn unseen_arguments(positional: Vec<Value>) -> Args {
@@ -24,13 +33,20 @@ fn unseen_arguments(positional: Vec<Value>) -> Args {
 }
 
 impl Evaluator<'_> {
-    /// Evaluates the files, then each function in them that nothing has called, with unknown arguments.
+    /// Evaluates the files, then each function in them that may build agents and that nothing has called,
+    /// with unknown arguments.
     pub fn explore(&mut self, files: &[FileId]) {
         for file in files {
             self.module_scope(*file);
         }
         let files: HashSet<FileId> = files.iter().copied().collect();
-        let mut done = 0;
+        let (mut done, mut relevant) = (0, HashSet::new());
+        let derived = self.classes.values().flatten().filter(|class| {
+            class
+                .imported_bases()
+                .any(|base| Framework::of_import(base).is_some() && builds(base))
+        });
+        relevant.extend(derived.map(|class| class.def.name.clone()));
         while done < self.functions.len() {
             let pending: Vec<_> = self.functions[done..]
                 .iter()
@@ -38,7 +54,7 @@ impl Evaluator<'_> {
                 .cloned()
                 .collect();
             done = self.functions.len();
-            for function in callers_first(&pending) {
+            for function in callers_first(&reaching_agents(pending, &mut relevant)) {
                 self.afresh(function.at(), |this| this.visit(function));
             }
         }
@@ -81,10 +97,11 @@ impl Evaluator<'_> {
     pub fn probe(&mut self, callee: &Value, args: Vec<Value>, at: At) -> Probe {
         self.afresh(at, |this| {
             (this.run.probing, this.run.branch) = (true, this.tick());
-            let first = this.objects.len();
+            let (first, branch) = (this.objects.len(), this.run.branch);
             let returns = this.call(callee, unseen_arguments(args));
             Probe {
                 returns,
+                branch,
                 calls: this.objects[first..].to_vec(),
             }
         })
@@ -129,6 +146,63 @@ impl Evaluator<'_> {
         let inner = Scope::new(scope.file, Some(scope.clone()), self.tick());
         self.afresh(at, |this| this.eval(&mut Frame::new(inner), annotation))
     }
+}
+
+/// A called name, and the name under which it was imported.
+fn spellings(function: &Function, name: &Name) -> impl Iterator<Item = Name> {
+    let original = match function
+        .scope
+        .holder(name)
+        .and_then(|scope| scope.own(name))
+    {
+        Some(Value::Import(import)) => import.2.clone(),
+        Some(value) => value.word().map(Name::from),
+        None => None,
+    };
+    std::iter::once(name.clone()).chain(original.filter(|original| original != name))
+}
+
+/// The functions that build agents, or call by name one that does. Their names join the `relevant` ones.
+fn reaching_agents(
+    functions: Vec<Rc<Function>>,
+    relevant: &mut HashSet<Name>,
+) -> Vec<Rc<Function>> {
+    let mut callers: HashMap<Name, Vec<usize>> = HashMap::new();
+    for (index, function) in functions.iter().enumerate() {
+        for name in function
+            .def
+            .calls
+            .iter()
+            .flat_map(|name| spellings(function, name))
+        {
+            callers.entry(name).or_default().push(index);
+        }
+    }
+    let mut pending: Vec<Name> = callers
+        .keys()
+        .filter(|name| builds(name) || is_wiring(name) || relevant.contains(*name))
+        .cloned()
+        .collect();
+    let mut reaches = vec![false; functions.len()];
+    while let Some(name) = pending.pop() {
+        for index in callers.remove(&name).unwrap_or_default() {
+            let function = &functions[index];
+            if !std::mem::replace(&mut reaches[index], true) {
+                let class = function.scope.class.get().map(|class| &class.def.name);
+                let method = Some(&function.def.name).filter(|name| {
+                    !name.starts_with("__") && !COMMON_METHODS.contains(&&***name)
+                        || class.is_none()
+                });
+                pending.extend(class.into_iter().chain(method).cloned());
+            }
+        }
+        relevant.insert(name);
+    }
+    functions
+        .into_iter()
+        .zip(reaches)
+        .filter_map(|(function, reaches)| reaches.then_some(function))
+        .collect()
 }
 
 /// Orders functions so that a helper is reached through its callers, with their arguments, before it is

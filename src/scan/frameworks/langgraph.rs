@@ -423,7 +423,9 @@ impl Reader<'_> {
         let path = call
             .arg(position, &["path", "condition"])
             .unwrap_or_default();
-        let path_map = call.arg(position + 1, &["path_map", "conditional_edge_mapping"]);
+        let path_map = call
+            .arg(position + 1, &["path_map", "conditional_edge_mapping"])
+            .filter(|map| map.as_str().is_none());
         let returns = match path.word() {
             Some("tools_condition" | "toolsCondition") if !matches!(path, Value::Function(_)) => {
                 Value::one_of(["tools", END].map(Value::text))
@@ -485,6 +487,12 @@ impl Reader<'_> {
                 .iter()
                 .flat_map(|send| self.targets(send))
                 .filter(|target| target.as_str().is_some()),
+        );
+        to.extend(
+            returns
+                .leaves()
+                .into_iter()
+                .filter(|target| target.as_str() == Some(END)),
         );
         let kind = if sends.is_empty() {
             HandoffKind::Conditional

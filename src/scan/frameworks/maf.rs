@@ -1,6 +1,6 @@
 //! Microsoft Agent Framework: `WorkflowBuilder` and the pattern builders on top of it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::Reader;
@@ -12,6 +12,8 @@ use crate::scan::{Agent, Framework, HandoffKind, Pattern, Pick, Route};
 struct Workflow {
     draft: Draft,
     registered: HashMap<String, Value>,
+    /// Executors whose code decides whether, or to whom, a message is sent.
+    choosy: HashSet<String>,
 }
 
 impl Reader<'_> {
@@ -25,6 +27,7 @@ impl Reader<'_> {
         let mut flow = Workflow {
             draft: self.draft(builder, builder.word(), pattern),
             registered: HashMap::new(),
+            choosy: HashSet::new(),
         };
         let calls = builder.chain();
         for call in calls
@@ -217,9 +220,16 @@ impl Reader<'_> {
             .into_iter()
             .filter(|(from, to)| !from.is_empty() && !to.is_empty())
         {
+            let is_choosy = matches!(&from[..], [from] if flow.choosy.contains(from));
+            let may_end = pick == Pick::Some || is_choosy;
+            let pick = if is_choosy && pick == Pick::All {
+                Pick::Some
+            } else {
+                pick
+            };
             flow.draft.team.routes.push(Route {
                 pick,
-                may_end: pick == Pick::Some,
+                may_end,
                 ..Route::new(from, to, kind, site.clone())
             });
         }
@@ -263,11 +273,16 @@ impl Reader<'_> {
                     .or(made.arg(1, &[]))
                     .or(own)
                     .or_else(|| first.get("name"));
-                let handlers = made
-                    .class
-                    .iter()
-                    .flat_map(|class| class.methods())
-                    .filter(|method| method.decorator("handler").is_some());
+                let handlers =
+                    made.class
+                        .iter()
+                        .flat_map(|class| class.methods())
+                        .filter(|method| {
+                            method
+                                .decorator("handler")
+                                .or(method.decorator("response_handler"))
+                                .is_some()
+                        });
                 let held: Vec<Value> = made.args.borrow().named.values().cloned().collect();
                 (
                     id,
@@ -293,14 +308,26 @@ impl Reader<'_> {
             site: self.site(at),
             ..Agent::default()
         };
-        for part in inner.iter().filter(|_| !draft.has(&id)).collect::<Vec<_>>() {
-            self.read_executor(draft, &mut node, part, at);
+        let parts: Vec<_> = inner.iter().filter(|_| !draft.has(&id)).collect();
+        let handlers: Vec<bool> = parts
+            .into_iter()
+            .filter_map(|part| self.read_executor(draft, &mut node, part, at))
+            .collect();
+        if handlers.len() > 1 || handlers.contains(&false) {
+            flow.choosy.insert(id.to_string());
         }
         draft.add(node);
         Some(id.to_string())
     }
 
-    fn read_executor(&mut self, draft: &mut Draft, node: &mut Agent, part: &Value, at: At) {
+    /// For a handler, gives whether it always sends its message to all.
+    fn read_executor(
+        &mut self,
+        draft: &mut Draft,
+        node: &mut Agent,
+        part: &Value,
+        at: At,
+    ) -> Option<bool> {
         if let Some(member) = self.member(part) {
             self.absorb(draft, node, &member);
         } else if let Value::Function(_) = part {
@@ -311,6 +338,15 @@ impl Reader<'_> {
             written
                 .into_iter()
                 .for_each(|key| draft.team.share(&key.key, None, key.site));
+            let mut sends = probe
+                .calls
+                .iter()
+                .filter(|call| call.word() == "send_message");
+            return Some(
+                sends.any(|send| {
+                    send.branch == probe.branch && send.arg(1, &["target_id"]).is_none()
+                }),
+            );
         } else if let Some(workflow) = part
             .as_object()
             .map(Object::root)
@@ -318,5 +354,6 @@ impl Reader<'_> {
         {
             node.runs = Some(self.site(workflow.at));
         }
+        None
     }
 }

@@ -178,11 +178,7 @@ impl<'a> Writer<'a> {
         }
         if let Some(inner) = &agent.runs {
             let note = format!("it runs the team at {inner}, which is taken as one call here");
-            self.line(
-                depth,
-                format_args!("# {}", crate::text::yaml_comment(&note)),
-                site,
-            );
+            self.line(depth, crate::text::yaml_comment(&note), site);
         }
         self.settings(depth, &agent.settings, SettingPlace::Agent);
         let rules = self.policy(agent, seat);

@@ -93,7 +93,7 @@ impl Writer<'_> {
     fn cited(&mut self, depth: usize, text: impl std::fmt::Display, site: &Site) {
         self.line(
             depth,
-            format_args!("{text}  # {}", yaml_comment(&site.to_string())),
+            format_args!("{text}  {}", yaml_comment(&site.to_string())),
             site,
         );
     }
@@ -308,18 +308,15 @@ impl Writer<'_> {
         self.unknown.sort();
         self.unknown.dedup();
         let mut lines = vec![(
-            format!(
-                "# Scanned from {}. Replace `unknown` odds with what you expect.",
-                yaml_comment(&team.site.to_string())
-            ),
+            yaml_comment(&format!(
+                "Scanned from {}. Replace `unknown` odds with what you expect.",
+                team.site
+            )),
             team.site.clone(),
         )];
         let note = |unknown: &Unknown| {
             (
-                format!(
-                    "# Unknown: {}",
-                    yaml_comment(&format!("{}: {}", unknown.site, unknown.why))
-                ),
+                yaml_comment(&format!("Unknown: {}: {}", unknown.site, unknown.why)),
                 unknown.site.clone(),
             )
         };

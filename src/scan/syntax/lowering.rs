@@ -1,16 +1,20 @@
 //! What the two languages share on the way from tree-sitter's nodes to ours.
 
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use super::outline::Deferred;
 use super::{Expr, Language, Name, Op};
 
 /// Deep enough for a builder chain of several hundred calls.
 pub const MAX_DEPTH: usize = 1200;
 
 pub struct Lowering<'a> {
-    source: &'a str,
+    pub source: &'a str,
+    /// Function bodies that were cut out of it, by the line of their `def`.
+    pub deferred: HashMap<u32, Deferred>,
     depth: usize,
     pub too_deep_at: Option<u32>,
     /// The names called so far in the function being lowered.
@@ -23,6 +27,7 @@ impl<'a> Lowering<'a> {
     pub fn new(source: &'a str) -> Self {
         Lowering {
             source,
+            deferred: HashMap::new(),
             depth: 0,
             too_deep_at: None,
             calls: Vec::new(),
@@ -63,9 +68,28 @@ impl<'a> Lowering<'a> {
         (body, calls)
     }
 
+    /// Keeps a name, noting it if it wires agents.
+    pub fn word(&mut self, word: &str) -> Name {
+        let word = Name::from(word);
+        self.calls
+            .extend(super::is_wiring(&word).then(|| word.clone()));
+        word
+    }
+
     pub fn note_call(&mut self, callee: &Expr) {
+        let callee = if let Expr::Index(generic, _) = callee {
+            generic
+        } else {
+            callee
+        };
         if let Expr::Name(name) | Expr::Attr(_, name) = callee {
             self.calls.push(name.clone());
+        }
+        if let Expr::Attr(class, _) = callee
+            && let Expr::Name(class) = class.as_ref()
+            && class.starts_with(char::is_uppercase)
+        {
+            self.calls.push(class.clone());
         }
     }
 }

@@ -2,10 +2,11 @@
 
 mod lowering;
 pub mod notebook;
+mod outline;
 mod python;
 mod typescript;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use lowering::unescape;
 
@@ -104,12 +105,18 @@ pub enum Stmt {
 pub struct Def {
     pub name: Name,
     pub params: Vec<Param>,
-    pub body: Vec<Stmt>,
+    pub body: Body,
     pub decorators: Vec<Expr>,
     pub returns: Option<Expr>,
-    /// The names that the body calls, so that callers can be evaluated before their helpers.
+    /// The names that the body calls, and its words that wire agents. They say which functions to evaluate first.
     pub calls: Vec<Name>,
     pub line: u32,
+}
+
+#[derive(Debug)]
+pub enum Body {
+    Parsed(Vec<Stmt>),
+    Deferred(outline::Deferred, OnceLock<Parsed>),
 }
 
 #[derive(Debug)]
@@ -150,19 +157,70 @@ pub struct Parsed {
     pub broken_at: Option<u32>,
 }
 
+impl Body {
+    /// Also gives the first line that could not be read, if that is only found now.
+    pub fn statements(&self) -> (&[Stmt], Option<u32>) {
+        match self {
+            Body::Parsed(body) => (body, None),
+            Body::Deferred(body, parsed) => {
+                let is_new = parsed.get().is_none();
+                let parsed = parsed.get_or_init(|| {
+                    lower(
+                        lowering::Lowering::new(&body.text),
+                        Language::Python,
+                        body.after_line - 1,
+                    )
+                });
+                (&parsed.body, parsed.broken_at.filter(|_| is_new))
+            }
+        }
+    }
+}
+
+/// Attributes and arguments that wire agents together or limit them, without a call that says so.
+pub fn is_wiring(word: &str) -> bool {
+    matches!(
+        word,
+        "handoffs"
+            | "sub_agents"
+            | "functions"
+            | "as_tool"
+            | "recursion_limit"
+            | "recursionLimit"
+            | "max_turns"
+            | "maxTurns"
+            | "max_llm_calls"
+            | "checkpointer"
+            | "context_variables"
+            | "Runner"
+    )
+}
+
 pub fn parse(text: &str, language: Language) -> Parsed {
-    let Some(tree) = lowering::tree(text, language) else {
+    let Some(outline) = (language == Language::Python)
+        .then(|| outline::outline(text))
+        .flatten()
+    else {
+        return lower(lowering::Lowering::new(text), language, 0);
+    };
+    let mut lowering = lowering::Lowering::new(&outline.text);
+    lowering.deferred = outline.bodies;
+    lower(lowering, language, 0)
+}
+
+fn lower(mut lowering: lowering::Lowering, language: Language, lines_before: u32) -> Parsed {
+    let Some(tree) = lowering::tree(lowering.source, language) else {
         return Parsed {
             body: Vec::new(),
-            broken_at: Some(1),
+            broken_at: Some(lines_before + 1),
         };
     };
-    let mut lowering = lowering::Lowering::new(text);
+    let root = tree.root_node_with_offset(0, tree_sitter::Point::new(lines_before as usize, 0));
     let body = match language {
-        Language::Python => python::block(&mut lowering, tree.root_node()),
-        _ => typescript::block(&mut lowering, tree.root_node()),
+        Language::Python => python::block(&mut lowering, root),
+        _ => typescript::block(&mut lowering, root),
     };
-    let broken_at = lowering::first_error(tree.root_node()).or(lowering.too_deep_at);
+    let broken_at = lowering::first_error(root).or(lowering.too_deep_at);
     Parsed { body, broken_at }
 }
 

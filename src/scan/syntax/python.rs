@@ -1,13 +1,13 @@
 //! Python, lowered to the shared syntax tree.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tree_sitter::Node;
 
 use super::lowering::{
     Lowering, children, field_children, integer, joined, line, operation, unescape,
 };
-use super::{Call, ClassDef, Def, Expr, Field, Op, Param, ParamKind, Stmt, UNKNOWN};
+use super::{Body, Call, ClassDef, Def, Expr, Field, Op, Param, ParamKind, Stmt, UNKNOWN};
 
 pub fn block(cx: &mut Lowering, node: Node) -> Vec<Stmt> {
     let mut body = Vec::new();
@@ -227,6 +227,16 @@ fn function(cx: &mut Lowering, node: Node, name: &str, decorators: Vec<Expr>) ->
         "lambda" => vec![Stmt::Return(field(cx, node, "body"))],
         _ => field_block(cx, node, "body"),
     });
+    let (body, calls) = match (node.kind() != "lambda")
+        .then(|| cx.deferred.remove(&line(node)))
+        .flatten()
+    {
+        Some(mut deferred) => {
+            let calls = std::mem::take(&mut deferred.mentions);
+            (Body::Deferred(deferred, OnceLock::new()), calls)
+        }
+        None => (Body::Parsed(body), calls),
+    };
     Expr::Function(Arc::new(Def {
         name: name.into(),
         params,
@@ -286,7 +296,7 @@ fn expr(cx: &mut Lowering, node: Node) -> Expr {
 
 fn expression(cx: &mut Lowering, node: Node) -> Expr {
     match node.kind() {
-        "identifier" => Expr::Name(cx.text(node).into()),
+        "identifier" => Expr::Name(cx.word(cx.text(node))),
         "none" => Expr::None,
         "true" => Expr::Bool(true),
         "false" => Expr::Bool(false),
@@ -295,7 +305,7 @@ fn expression(cx: &mut Lowering, node: Node) -> Expr {
         "concatenated_string" => joined(all(cx, node)),
         "attribute" => Expr::Attr(
             Box::new(field(cx, node, "object")),
-            cx.field_text(node, "attribute").into(),
+            cx.word(cx.field_text(node, "attribute")),
         ),
         "subscript" | "generic_type" => subscript(cx, node),
         "call" => call(cx, node),
@@ -422,7 +432,7 @@ fn call(cx: &mut Lowering, node: Node) -> Expr {
     for argument in arguments {
         match argument.kind() {
             "keyword_argument" => call.named.push((
-                Some(cx.field_text(argument, "name").into()),
+                Some(cx.word(cx.field_text(argument, "name"))),
                 field(cx, argument, "value"),
             )),
             "dictionary_splat" => call.named.push((None, first(cx, argument))),
@@ -483,7 +493,7 @@ fn string(cx: &mut Lowering, node: Node) -> Expr {
                 if prefix.contains('f') {
                     text = text.replace("{{", "{").replace("}}", "}");
                 }
-                parts.push(Expr::Str(text.into()));
+                parts.push(Expr::Str(cx.word(&text)));
             }
             "interpolation" if part.named_child_count() == 1 => parts.push(first(cx, part)),
             "interpolation" => parts.push(Expr::Opaque(vec![first(cx, part)])),

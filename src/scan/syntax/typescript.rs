@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::lowering::{
     Lowering, children, field_children, integer, joined, line, operation, unescape,
 };
-use super::{ClassDef, Def, Expr, Op, Param, ParamKind, Stmt, UNKNOWN};
+use super::{Body, ClassDef, Def, Expr, Op, Param, ParamKind, Stmt, UNKNOWN};
 
 /// Function declarations come first, as they are hoisted.
 pub fn block(cx: &mut Lowering, node: Node) -> Vec<Stmt> {
@@ -249,7 +249,7 @@ fn expression(cx: &mut Lowering, node: Node) -> Expr {
         "string_fragment" | "escape_sequence" => Expr::Str(unescape(cx.text(node)).into()),
         "member_expression" => Expr::Attr(
             Box::new(field(cx, node, "object")),
-            cx.field_text(node, "property").into(),
+            cx.word(cx.field_text(node, "property")),
         ),
         "subscript_expression" => Expr::Index(
             Box::new(field(cx, node, "object")),
@@ -320,7 +320,7 @@ fn expression(cx: &mut Lowering, node: Node) -> Expr {
 
 fn entry(cx: &mut Lowering, node: Node) -> (Option<Expr>, Expr) {
     let key = |cx: &mut Lowering, part: &str| match node.child_by_field_name(part) {
-        Some(key) if key.kind().contains("identifier") => Some(Expr::Str(cx.text(key).into())),
+        Some(key) if key.kind().contains("identifier") => Some(Expr::Str(cx.word(cx.text(key)))),
         _ => Some(field(cx, node, part)),
     };
     match node.kind() {
@@ -375,7 +375,7 @@ fn function(cx: &mut Lowering, node: Node) -> Expr {
     let def = Def {
         name: name.into(),
         params,
-        body,
+        body: Body::Parsed(body),
         decorators: Vec::new(),
         returns: None,
         calls,
