@@ -89,9 +89,9 @@ fn show(names: &[String], format: Format) -> Result<Status> {
         other => other?,
     };
     match (names, &mappings[..]) {
-        ([], all) => format.print(&map::all_json(all), || map_lists::table(all))?,
-        (_, [one]) => format.print(&map::json(one), || map::page(one))?,
-        (_, several) => format.print(&map::all_json(several), || map::pages(several))?,
+        ([], all) => format.draw(&map::all_json(all), || map_lists::table(all), &mappings)?,
+        (_, [one]) => format.draw(&map::json(one), || map::page(one), &mappings)?,
+        (_, several) => format.draw(&map::all_json(several), || map::pages(several), &mappings)?,
     }
     Ok(Status::Fine)
 }

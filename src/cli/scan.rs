@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::Status;
-use super::output::{self, FormatFlag};
+use super::output::{self, FormatFlag, MERMAID, STANDARD};
 use crate::files::write_atomically;
 use crate::report;
 use crate::scan::limits::Mappings;
@@ -32,7 +32,7 @@ pub struct Args {
     part: Part,
 
     #[command(flatten)]
-    output: FormatFlag,
+    output: FormatFlag<{ STANDARD | MERMAID }>,
 }
 
 // Which part of a codebase to read; `check` takes the same flags.
@@ -57,9 +57,11 @@ pub fn run(args: Args) -> Result<Status> {
         write_atomically(file, text.as_bytes())?;
         output::note(format_args!("wrote {}", file.display()));
     }
-    args.output
-        .format
-        .print(&scan::json::document(&scan), || report::scan::page(&scan))?;
+    args.output.format.draw(
+        &scan::json::document(&scan),
+        || report::scan::page(&scan),
+        &scan,
+    )?;
     Ok(Status::Fine)
 }
 

@@ -2,7 +2,7 @@
 
 use super::Status;
 use super::live::LiveFlags;
-use super::output::{self, FormatFlag, STANDARD};
+use super::output::{self, FormatFlag, MERMAID, STANDARD};
 use super::scenario::{DesignFlags, load, read_run, read_scenario};
 use super::study::{ManyFlags, Subject};
 use crate::diagnostic::Source;
@@ -92,7 +92,7 @@ pub struct Args {
     many: ManyFlags,
 
     #[command(flatten)]
-    output: FormatFlag<STANDARD>,
+    output: FormatFlag<{ STANDARD | MERMAID }>,
 
     #[command(flatten)]
     live: LiveFlags,
@@ -200,7 +200,11 @@ impl Args {
                 output::print_json(&report::view::json(&run, agent))?
             }
             Some(agent) => format.print(&(), || report::view::page(&run, agent, self.full))?,
-            None => format.print(&run, || report::run::page(&run, self.full))?,
+            None => format.draw(
+                &run,
+                || report::run::page(&run, self.full),
+                &report::pictures::of_run(&run, self.full),
+            )?,
         }
         Ok(Status::at_fault_if(run.is_at_fault()))
     }

@@ -31,6 +31,7 @@ fn block(block: &Block) -> String {
         Block::Table(contents) => table(contents),
         Block::Code { language, text } => fenced(language, text),
         Block::Bars(bars) => table(&Bar::table(bars, LONGEST_BAR)),
+        Block::Figures(_) => String::new(),
     }
 }
 

@@ -5,7 +5,9 @@
 pub mod html;
 pub mod json;
 pub mod markdown;
+pub mod mermaid;
 mod page;
+pub mod picture;
 pub mod terminal;
 mod text;
 

@@ -1,6 +1,7 @@
 //! What a report says, apart from how any format shows it.
 
 use super::Text;
+use super::picture::Figure;
 
 /// Build one as `page.heading("Totals").fields([("calls", "3")]).note("…")`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,6 +28,8 @@ pub enum Block {
         text: String,
     },
     Bars(Vec<Bar>),
+    /// Side by side. Only HTML draws them.
+    Figures(Vec<Figure>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,6 +148,35 @@ impl Page {
     pub fn bars(&mut self, bars: impl IntoIterator<Item = Bar>) -> &mut Self {
         self.push(Block::Bars(bars.into_iter().collect()))
     }
+
+    pub fn prepend(&mut self, blocks: impl IntoIterator<Item = Block>) {
+        let blocks = blocks.into_iter().filter(|block| !block.is_empty());
+        self.blocks.splice(0..0, blocks);
+    }
+
+    /// Adds a block right below this heading, or at the end if there is no such heading.
+    pub fn insert_under(&mut self, heading: &str, block: Block) {
+        let at = self
+            .section(heading)
+            .map_or(self.blocks.len(), |section| section.start + 1);
+        self.blocks.insert(at, block);
+    }
+
+    pub fn remove_section(&mut self, heading: &str) {
+        self.blocks.drain(self.section(heading).unwrap_or_default());
+    }
+
+    /// A heading, and the blocks before the next one.
+    fn section(&self, heading: &str) -> Option<std::ops::Range<usize>> {
+        let is_it =
+            |block: &Block| matches!(block, Block::Heading(text) if text.to_string() == heading);
+        let start = self.blocks.iter().position(is_it)?;
+        let rest = self.blocks[start + 1..].iter();
+        let length = rest
+            .take_while(|block| !matches!(block, Block::Heading(_)))
+            .count();
+        Some(start..start + 1 + length)
+    }
 }
 
 impl Block {
@@ -157,6 +189,7 @@ impl Block {
             Self::Table(table) => table.rows.is_empty() || table.columns.is_empty(),
             Self::Code { text, .. } => text.is_empty(),
             Self::Bars(bars) => bars.is_empty(),
+            Self::Figures(figures) => figures.is_empty(),
         }
     }
 }

@@ -3,6 +3,7 @@
 pub mod import;
 pub mod map;
 pub mod map_lists;
+pub mod pictures;
 pub mod run;
 pub mod scan;
 pub mod study;

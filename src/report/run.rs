@@ -13,12 +13,13 @@ use serde_json::Value as Json;
 /// Of a longer list, this many rows of the start and of the end are shown.
 const ROWS_AT_EACH_END: usize = 20;
 const LONGEST_TEXT: usize = 600;
+pub const POOL_HEADING: &str = "Pool";
 
 /// With `full`, nothing is left out or shortened.
 pub fn page(run: &Run, full: bool) -> Page {
     let mut page = Page::new(title(run));
     if !run.pool.messages.is_empty() {
-        page.heading("Pool").table(pool(run, full));
+        page.heading(POOL_HEADING).table(pool(run, full));
     }
     if !run.turns.is_empty() {
         page.heading("Turns").table(turns(run, full));

@@ -1,7 +1,8 @@
 //! The `--format` flag.
 
-use super::{print, print_json, print_page};
-use crate::render::{Page, html, markdown};
+use super::{print, print_json, print_page, warn};
+use crate::render::picture::Pictures;
+use crate::render::{Page, html, markdown, mermaid};
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -47,7 +48,7 @@ impl Format {
             .try_map(|name| Self::from_str(&name, true))
     }
 
-    /// Prints `json`, or the page. A command that accepts Mermaid or SARIF prints those itself.
+    /// Prints `json`, or the page. A command that accepts SARIF prints that itself.
     pub fn print(self, json: &impl Serialize, page: impl FnOnce() -> Page) -> Result<()> {
         match self {
             Self::Json => print_json(json),
@@ -60,6 +61,31 @@ impl Format {
                 )
             }
         }
+    }
+
+    /// As [`print`](Self::print), for a result that has figures for HTML, or a Mermaid diagram.
+    pub fn draw(
+        self,
+        json: &impl Serialize,
+        page: impl FnOnce() -> Page,
+        pictures: &impl Pictures,
+    ) -> Result<()> {
+        if self == Self::Mermaid
+            && let Some(diagram) = pictures.diagram()
+        {
+            let diagram = mermaid::render(&diagram);
+            if !mermaid::fits(&diagram) {
+                warn("Mermaid draws a diagram this long only if its `maxTextSize` is raised");
+            }
+            return print(&diagram);
+        }
+        self.print(json, || {
+            let mut page = page();
+            if self == Self::Html {
+                pictures.illustrate(&mut page);
+            }
+            page
+        })
     }
 }
 

@@ -1,32 +1,41 @@
 //! A page as one self-contained HTML file, light and dark.
 
+mod chart;
+mod figure;
+mod graph;
+mod radar;
+mod svg;
+mod timeline;
+
 use super::{Align, Bar, Block, Page, Span, Style, Table, Text};
 use crate::text::printable_lines;
+use figure::Assets;
 
 const STYLE: &str = include_str!("page.css");
 
 pub fn render(page: &Page) -> String {
-    document(&page.title, &blocks(&page.blocks))
-}
-
-/// A whole document around `body`, which is HTML.
-pub fn document(title: &Text, body: &str) -> String {
+    let assets = Assets::of(&page.blocks);
+    let blocks = page.blocks.iter().enumerate();
+    let body: String = blocks
+        .map(|(number, one)| block(one, number) + "\n")
+        .collect();
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"{}\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <link rel=\"icon\" href=\"data:,\">\n\
-         <title>{}</title>\n<style>\n{STYLE}</style>\n</head>\n\
-         <body>\n<main>\n<h1>{}</h1>\n{body}</main>\n</body>\n</html>\n",
-        escape(&title.to_string()),
-        inline(title),
+         <title>{}</title>\n<style>\n{STYLE}{}</style>\n</head>\n\
+         <body>\n{}<main>\n<h1>{}</h1>\n{body}</main>\n{}</body>\n</html>\n",
+        assets.policy(),
+        escape(&page.title.to_string()),
+        assets.style,
+        assets.markers,
+        inline(&page.title),
+        assets.script(),
     )
 }
 
-pub fn blocks(blocks: &[Block]) -> String {
-    blocks.iter().map(|one| block(one) + "\n").collect()
-}
-
-fn block(block: &Block) -> String {
+fn block(block: &Block, number: usize) -> String {
     match block {
         Block::Heading(text) => element("h2", text),
         Block::Subheading(text) => element("h3", text),
@@ -46,6 +55,7 @@ fn block(block: &Block) -> String {
         Block::Table(contents) => table(contents),
         Block::Code { text, .. } => format!("<pre><code>{}</code></pre>", escape(text.trim_end())),
         Block::Bars(contents) => bars(contents),
+        Block::Figures(figures) => figure::figures(figures, number),
     }
 }
 
@@ -91,7 +101,7 @@ fn bars(bars: &[Bar]) -> String {
     format!("<table class=\"bars\">{}</table>", group("tbody", rows))
 }
 
-pub fn inline(text: &Text) -> String {
+fn inline(text: &Text) -> String {
     text.spans.iter().map(span).collect()
 }
 
@@ -114,7 +124,7 @@ fn span(span: &Span) -> String {
 }
 
 /// Text for an element or a quoted attribute.
-pub fn escape(text: &str) -> String {
+fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in printable_lines(text).chars() {
         match c {

@@ -99,6 +99,7 @@ impl Screen {
                 &Printable::new(&text.into(), Style::Plain),
             ),
             Block::Bars(bars) => self.bars(bars),
+            Block::Figures(_) => {}
         }
     }
 

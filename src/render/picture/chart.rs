@@ -1,0 +1,104 @@
+//! Numbers against numbers.
+
+use super::Unit;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chart {
+    pub x: Axis,
+    pub y: Axis,
+    pub series: Vec<Series>,
+    /// Labelled places on the x axis, such as a median.
+    pub guides: Vec<(f64, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Axis {
+    pub title: String,
+    pub unit: Unit,
+    /// If there are any, the axis has these at 0, 1, 2… in place of numbers.
+    pub categories: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    /// Empty if it needs no place in a legend.
+    pub label: String,
+    pub mark: Mark,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mark {
+    Line,
+    Dots,
+    /// Columns of this width, each centred on its x.
+    Bins(f64),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+    /// Shown on pointing at it. If empty, its coordinates are.
+    pub detail: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Radar {
+    pub spokes: Vec<Spoke>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spoke {
+    pub label: String,
+    /// `None` where it is not known.
+    pub value: Option<usize>,
+    /// The value at the rim.
+    pub most: usize,
+    pub detail: String,
+}
+
+impl Chart {
+    pub fn new(x: Axis, y: Axis, series: impl IntoIterator<Item = Series>) -> Self {
+        Self {
+            x,
+            y,
+            series: series.into_iter().collect(),
+            guides: Vec::new(),
+        }
+    }
+}
+
+impl Axis {
+    pub fn new(title: impl Into<String>, unit: Unit) -> Self {
+        Self {
+            title: title.into(),
+            unit,
+            categories: Vec::new(),
+        }
+    }
+}
+
+impl Series {
+    pub fn new(
+        label: impl Into<String>,
+        mark: Mark,
+        points: impl IntoIterator<Item = impl Into<Point>>,
+    ) -> Self {
+        let points = points.into_iter().map(Into::into);
+        Self {
+            label: label.into(),
+            mark,
+            points: points
+                .filter(|point: &Point| point.x.is_finite() && point.y.is_finite())
+                .collect(),
+        }
+    }
+}
+
+impl From<(f64, f64)> for Point {
+    fn from((x, y): (f64, f64)) -> Self {
+        let detail = String::new();
+        Self { x, y, detail }
+    }
+}

@@ -1,0 +1,19 @@
+//! Who addressed whom, in order.
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sequence {
+    /// The first is a person.
+    pub participants: Vec<String>,
+    pub events: Vec<Event>,
+    pub ending: String,
+    /// Nothing is to be left out or shortened, even if Mermaid may refuse the result.
+    pub full: bool,
+}
+
+/// Each number is a position in `participants`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Sends(usize, usize, String),
+    Answers(usize, usize, String),
+    Says(usize, String),
+}

@@ -1,0 +1,53 @@
+//! A run: its timeline in place of the table of messages.
+
+use super::{sequence, timeline};
+use crate::render::picture::{Diagram, Figure, Picture, Pictures};
+use crate::render::{Block, Page, Text};
+use crate::report::run::{POOL_HEADING, outcome_kind};
+use crate::run::Run;
+use crate::text::{dollars, duration, plural};
+
+struct RunPictures<'a> {
+    run: &'a Run,
+    full: bool,
+}
+
+/// With `full`, nothing is left out or shortened.
+pub fn of_run(run: &Run, full: bool) -> impl Pictures {
+    RunPictures { run, full }
+}
+
+impl Pictures for RunPictures<'_> {
+    fn illustrate(&self, page: &mut Page) {
+        let timeline = timeline::of(self.run, self.full);
+        if !timeline.work.is_empty() {
+            page.remove_section(POOL_HEADING);
+            let figure = Figure::new("", Picture::Timeline(timeline));
+            page.prepend([
+                Block::Paragraph(summary(self.run)),
+                Block::Figures(vec![figure]),
+            ]);
+        }
+    }
+
+    fn diagram(&self) -> Option<Diagram> {
+        Some(Diagram::Sequence(sequence::of(self.run, self.full)))
+    }
+}
+
+fn summary(run: &Run) -> Text {
+    let totals = &run.totals;
+    let figures = [
+        Some(plural(totals.model_calls, "model call")),
+        totals.tokens().map(|tokens| plural(tokens, "token")),
+        totals.cost_usd.map(dollars),
+        Some(duration(totals.duration_ms)),
+    ];
+    let broken = run.expectations.iter().filter(|line| !line.holds).count() as u64;
+    let broken = (broken > 0).then(|| crate::render::bad(plural(broken, "broken expectation")));
+    let verdicts = [outcome_kind(run.outcome.kind)].into_iter().chain(broken);
+    Text::join(
+        verdicts.chain(figures.into_iter().flatten().map(Text::from)),
+        " · ",
+    )
+}
