@@ -8,6 +8,7 @@ mod map;
 mod operations;
 mod patterns;
 pub mod runs;
+mod scan;
 mod shell;
 mod simulate;
 mod state;

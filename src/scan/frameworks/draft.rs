@@ -1,6 +1,6 @@
 //! A team while it is put together: seating agents, and resolving references once all are seated.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::Reader;
@@ -9,11 +9,15 @@ use crate::scan::eval::{At, Object, Value};
 use crate::scan::packages::END;
 use crate::scan::{Agent, Framework, HandoffKind, Pattern, Route, Team};
 
+const MAX_NAMESAKES: usize = 4;
+const MAX_FROM_ONE_LINE: usize = 1024;
+
 pub struct Draft {
     pub team: Team,
     /// The links of those seated, each with the name under which its member sits.
     links: Vec<(String, Link)>,
-    seated: HashSet<u64>,
+    /// By the line that made them, the objects whose links were taken, and their names here.
+    seated: HashMap<At, HashSet<(u64, String)>>,
     names: HashSet<String>,
     /// The agent that stands for the user.
     pub user: Option<String>,
@@ -134,7 +138,7 @@ impl Reader<'_> {
         Draft {
             team,
             links: Vec::new(),
-            seated: HashSet::new(),
+            seated: HashMap::new(),
             names: HashSet::new(),
             user: None,
             open: false,
@@ -186,7 +190,13 @@ impl Reader<'_> {
     }
 
     fn take_links(&mut self, draft: &mut Draft, name: &str, member: &Member) {
-        if draft.seated.insert(member.object.id) || name != member.agent.name {
+        // A tool may build the very agent that has it, anew each time it is looked at.
+        let copies = draft.seated.entry(member.object.at).or_default();
+        let namesakes = copies.iter().filter(|(_, known)| known == name).count();
+        if namesakes < MAX_NAMESAKES
+            && copies.len() < MAX_FROM_ONE_LINE
+            && copies.insert((member.object.id, name.to_owned()))
+        {
             member
                 .links
                 .iter()
