@@ -24,6 +24,15 @@ impl Evaluator<'_> {
                 self.dict_method(dict, name, args)
             }
             Value::Function(_) if name == "bind" => Some(base.clone()),
+            _ if !matches!(args.positional[..], [Value::Function(_)])
+                || self.is_python(self.run.at.file) =>
+            {
+                None
+            }
+            _ if matches!(name, "map" | "flatMap" | "forEach") => {
+                Some(self.with_callback(base, name, &args.at(0)))
+            }
+            _ if name == "then" => Some(self.call(&args.at(0), Args::of(vec![base.clone()]))),
             _ => None,
         }
     }

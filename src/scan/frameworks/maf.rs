@@ -272,7 +272,7 @@ impl Reader<'_> {
                     .given(&["id"])
                     .or(made.arg(1, &[]))
                     .or(own)
-                    .or_else(|| first.get("name"));
+                    .or_else(|| first.only()?.get("name"));
                 let handlers =
                     made.class
                         .iter()

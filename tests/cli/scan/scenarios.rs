@@ -81,7 +81,9 @@ fn scanned_probes_run_as_their_recordings_did() {
         )))
         .unwrap();
         let callers = |run: &serde_json::Value| {
-            let mut names: Vec<String> = run["calls"]
+            let mut names: Vec<String> = run
+                .get("first_calls")
+                .unwrap_or(&run["calls"])
                 .as_array()
                 .unwrap()
                 .iter()
