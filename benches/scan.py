@@ -10,10 +10,10 @@ graph, which is its quickest mode. Neither tool runs the scanned code.
 import argparse
 import json
 import os
+import resource
 import shutil
 import subprocess
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -25,16 +25,21 @@ ENVIRONMENT = {
     "CREWAI_DISABLE_TELEMETRY": "true",
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
 }
-COPIES = (1, 4, 16, 64)
+COPIES = (1, 4, 16)
+
+
+def cpu_used() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def seconds(command: list[str], folder: Path, repeats: int) -> float:
-    """The quickest of several runs."""
+    """The least CPU time of several runs, over all threads. A busy machine changes it less than the clock."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = cpu_used()
         subprocess.run(command, cwd=folder, env=ENVIRONMENT | {"HOME": str(folder)}, capture_output=True, check=False)
-        times.append(time.perf_counter() - start)
+        times.append(cpu_used() - start)
     return min(times)
 
 
@@ -76,7 +81,7 @@ def main() -> None:
     if radar is None:
         parser.error("agentic-radar was not found; install it, or pass --radar")
     with tempfile.TemporaryDirectory() as folder:
-        print(f"{'seconds':40} {'agentprim':>10} {'agentic-radar':>14} {'ratio':>6}")
+        print(f"{'CPU seconds':40} {'agentprim':>10} {'agentic-radar':>14} {'ratio':>6}")
         for tree in args.trees:
             compare(binary, os.path.abspath(radar), tree.resolve(), Path(folder), args.repeats)
         growth(binary, args.trees[0].resolve(), Path(folder), args.repeats)
