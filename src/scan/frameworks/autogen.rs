@@ -53,8 +53,12 @@ impl Reader<'_> {
                 "max_selector_attempts",
             ],
         ));
+        let by_position = team
+            .arg(1, &[])
+            .filter(|_| matches!(pattern, Pattern::RoundRobin | Pattern::Handoff));
         for condition in team
             .given(&["termination_condition"])
+            .or(by_position)
             .iter()
             .flat_map(Value::leaves)
         {

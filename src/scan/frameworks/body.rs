@@ -24,6 +24,15 @@ const MODEL_CALLS: &[&str] = &[
     "chat",
     "get_response",
 ];
+/// Calls that wait for the outside world, or end the process.
+const PAUSES: &[&str] = &[
+    "interrupt",
+    "input",
+    "request_info",
+    "sleep",
+    "exit",
+    "quit",
+];
 /// Shorter texts are keys and labels.
 const MIN_PROMPT_BYTES: usize = 60;
 
@@ -32,6 +41,7 @@ impl Reader<'_> {
         let is_run =
             |call: &&Rc<Object>| RUNS.contains(&call.word()) || MODEL_CALLS.contains(&call.word());
         let runs: Vec<_> = probe.calls.iter().filter(is_run).collect();
+        agent.may_stop |= probe.calls.iter().any(|call| PAUSES.contains(&call.word()));
         agent.kind = if runs.is_empty() {
             AgentKind::Code
         } else {

@@ -103,6 +103,12 @@ impl Reader<'_> {
         }) {
             draft.team.name = format!("{origin}.{}", name.as_deref().unwrap_or(construct));
         }
+        if object.args.borrow().open && self.agent_framework(object).is_none() {
+            draft.team.doubt(
+                self.site(object.at),
+                "some of this team's arguments come from a mapping that could not be resolved",
+            );
+        }
         draft.id = object.id;
         draft
     }

@@ -131,6 +131,16 @@ impl Reader<'_> {
             draft.team.persistence = self
                 .persistence(store, call.at)
                 .or(draft.team.persistence.take());
+            if call
+                .given(&["interrupt_before", "interrupt_after"])
+                .is_some()
+            {
+                draft
+                    .team
+                    .agents
+                    .iter_mut()
+                    .for_each(|agent| agent.may_stop = true);
+            }
             let config = call
                 .arg(usize::from(call.word() != "with_config"), &["config"])
                 .unwrap_or_default();

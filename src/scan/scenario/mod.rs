@@ -21,6 +21,8 @@ pub struct TeamScenario {
     pub unknown: Vec<Unknown>,
     /// A function that picks a route. Its choices are drawn freely, though the code may tie them together.
     pub chooser: Option<Site>,
+    /// A limit that is set on purpose, or code that can pause or stop a run: a loop may be meant to end there.
+    pub way_out: Option<Site>,
 }
 
 impl TeamScenario {
@@ -74,6 +76,28 @@ pub fn scenario(team: &Team, mappings: &Mappings) -> TeamScenario {
 }
 
 impl Team {
+    fn way_out(&self) -> Option<&Site> {
+        let settings = self
+            .agents
+            .iter()
+            .flat_map(|agent| agent.settings.values())
+            .chain(self.settings.values());
+        let limits = settings
+            .filter(|setting| {
+                setting
+                    .value
+                    .as_ref()
+                    .is_some_and(|value| value.is_number())
+            })
+            .map(|setting| &setting.site);
+        let stoppers = self
+            .agents
+            .iter()
+            .filter(|agent| agent.may_stop || agent.kind == super::AgentKind::Person)
+            .map(|agent| &agent.site);
+        limits.chain(stoppers).next()
+    }
+
     /// Its agents are configured one by one, and each takes requests of its own.
     fn is_configured(&self) -> bool {
         matches!(
@@ -327,6 +351,7 @@ impl Writer<'_> {
             text: lines.iter().flat_map(|(line, _)| [line, "\n"]).collect(),
             sites: lines.into_iter().map(|(_, site)| site).collect(),
             unknown: self.unknown,
+            way_out: team.way_out().cloned(),
             chooser: team
                 .routes
                 .iter()
