@@ -16,7 +16,7 @@ use crate::scenario::Plan;
 #[command(next_help_heading = "Live runs")]
 pub struct LiveFlags {
     /// Use the scenario's real endpoints, remote agents and MCP tools; the rest stays scripted
-    #[arg(long, conflicts_with = "replay")]
+    #[arg(long, conflicts_with_all = ["replay", "many"])]
     pub live: bool,
 
     /// Start without asking

@@ -245,8 +245,11 @@ impl<'p> Peers<'p> {
         // Messages go side by side only once there is a context for them to share, and no question is open.
         let alone = (before.context_id.is_none() || before.task_id.is_some()).then_some(before);
         let response = remote.send(&text, &sent_under).await?;
-        drop(alone);
-        *thread.lock().await = response.thread.clone();
+        let mut after = match alone {
+            Some(held) => held,
+            None => thread.lock().await,
+        };
+        after.clone_from(&response.thread);
         let failure = response.failure.map(|state| {
             format!(
                 "the task ended as `{state}`: {}",
@@ -304,13 +307,18 @@ impl<'p> Peers<'p> {
             .and_then(|ms| Duration::try_from_secs_f64(ms / 1e3).ok())
             .unwrap_or(self.terms.timeout);
         let doubt = if tool.effect { IN_DOUBT } else { "" };
-        match tokio::time::timeout(limit, server.call(name_on_server(tool), arguments)).await {
+        match tokio::time::timeout(
+            limit,
+            server.call(name_on_server(tool), arguments, !tool.effect),
+        )
+        .await
+        {
             Ok(Ok(output)) => Ok(Answer::Result {
                 text: output.text,
                 failed: output.failed,
             }),
             Ok(Err(error)) if tool.effect => {
-                failed(format!("{} lost its server: {error}.{doubt}", tool.name))
+                failed(format!("{} got no answer: {error:#}.{doubt}", tool.name))
             }
             Ok(Err(error)) => Err(error.context(format!("the MCP server of {}", tool.name))),
             Err(_) => failed(format!(

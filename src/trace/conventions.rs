@@ -168,12 +168,22 @@ fn tool(raw: &RawSpan) -> Option<ToolSpan> {
             "input.value",
             "gcp.vertex.agent.tool_call_args",
         ]),
-        result: content(&[
-            "gen_ai.tool.call.result",
-            "output.value",
-            "gcp.vertex.agent.tool_response",
-        ]),
+        result: langchain_result(raw).unwrap_or_else(|| {
+            content(&[
+                "gen_ai.tool.call.result",
+                "output.value",
+                "gcp.vertex.agent.tool_response",
+            ])
+        }),
     })
+}
+
+/// LangChain records the whole message that carries a result.
+fn langchain_result(raw: &RawSpan) -> Option<String> {
+    let message = raw
+        .json(&["output.value"])
+        .filter(|message| message["type"] == "tool")?;
+    captured(message["data"]["content"].as_str())
 }
 
 fn captured(text: Option<&str>) -> Option<String> {

@@ -1,11 +1,12 @@
 //! Finds an A2A agent's card, and in it the address and version to speak.
 
 use anyhow::{Context, Result, bail};
+use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderValue};
-use reqwest::{StatusCode, Url};
 use serde_json::Value;
 
-use super::http::{Endpoint, Refusal, Terms, below, is_local, shown};
+use super::http::{Endpoint, Terms, below, is_local, shown};
+use super::retry::Refusal;
 
 const CARD_PATH: &str = ".well-known/agent-card.json";
 
@@ -47,7 +48,7 @@ pub async fn fetch(address: &Url, key_env: Option<&str>, terms: &Terms) -> Resul
     let is_missing = |error: &anyhow::Error| {
         error
             .downcast_ref()
-            .is_some_and(|r: &Refusal| r.status == StatusCode::NOT_FOUND)
+            .is_some_and(|r: &Refusal| r.status == 404)
     };
     let card = match get(first.clone()).await {
         Err(error) if is_missing(&error) && first != at_root && first != *address => {

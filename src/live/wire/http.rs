@@ -1,8 +1,7 @@
 //! JSON over HTTP, with a timeout, bounded retries and a cap on the reply. Redirects are never followed.
 
-use std::fmt;
 use std::net::IpAddr;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use reqwest::header::{HeaderMap, LOCATION, RETRY_AFTER};
@@ -10,10 +9,9 @@ use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
 use serde_json::Value;
 
 use super::keys::Keys;
+use super::retry::{Refusal, retrying};
 
 pub const MAX_REPLY_BYTES: usize = 4 << 20;
-const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// What every connection of a run shares.
 #[derive(Clone)]
@@ -31,22 +29,6 @@ pub struct Endpoint {
     key_env: Option<String>,
     terms: Terms,
 }
-
-/// A reply with a status that is not success.
-#[derive(Debug)]
-pub struct Refusal {
-    pub status: StatusCode,
-    message: String,
-    retry_after: Option<Duration>,
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "HTTP {}{}", self.status, self.message)
-    }
-}
-
-impl std::error::Error for Refusal {}
 
 impl Endpoint {
     pub fn new(url: Url, key_env: Option<&str>, terms: &Terms) -> Result<Self> {
@@ -74,34 +56,19 @@ impl Endpoint {
     }
 
     async fn send(&self, request: impl Fn() -> RequestBuilder) -> Result<Value> {
-        let mut attempts = 0;
-        loop {
-            attempts += 1;
-            let error =
-                match tokio::time::timeout(self.terms.timeout, self.attempt(request())).await {
-                    Ok(Ok(reply)) => return Ok(reply),
-                    Ok(Err(error)) => error,
-                    Err(_) => timed_out(self.terms.timeout),
-                };
-            let backoff = FIRST_BACKOFF
-                .saturating_mul(2u32.saturating_pow(attempts - 1))
-                .min(LONGEST_WAIT);
-            let ending = match wait_before_retry(&error, backoff) {
-                Some(wait) if wait > LONGEST_WAIT => {
-                    format!(" asks for a wait of {} s", wait.as_secs())
-                }
-                Some(wait) if attempts <= self.terms.retries => {
-                    tokio::time::sleep(wait).await;
-                    continue;
-                }
-                _ if attempts > 1 => format!(", after {attempts} attempts"),
-                _ => String::new(),
-            };
-            return Err(error.context(format!(
-                "{}{ending}",
-                self.terms.keys.redact(&shown(&self.url))
-            )));
-        }
+        let Terms {
+            timeout,
+            retries,
+            keys,
+        } = &self.terms;
+        let attempt = async || {
+            tokio::time::timeout(*timeout, self.attempt(request()))
+                .await
+                .map_err(|_| timed_out(*timeout))?
+        };
+        retrying(*retries, attempt)
+            .await
+            .with_context(|| keys.redact(&shown(&self.url)))
     }
 
     async fn attempt(&self, mut request: RequestBuilder) -> Result<Value> {
@@ -145,9 +112,9 @@ impl Endpoint {
             };
         }
         Refusal {
-            status,
-            message,
-            retry_after: header(RETRY_AFTER).and_then(retry_after),
+            status: status.as_u16(),
+            message: format!("HTTP {status}{message}"),
+            retry_after: header(RETRY_AFTER).map(Into::into),
         }
     }
 }
@@ -163,26 +130,6 @@ fn unreached(error: reqwest::Error) -> anyhow::Error {
         "{what}: {}",
         anyhow::Error::from(error.without_url()).root_cause()
     )
-}
-
-/// Only a refusal is tried again: after a timeout or a broken connection, the work may be done and billed.
-fn wait_before_retry(error: &anyhow::Error, backoff: Duration) -> Option<Duration> {
-    let refusal = error.downcast_ref::<Refusal>()?;
-    (refusal.status == StatusCode::TOO_MANY_REQUESTS || refusal.status.is_server_error())
-        .then(|| refusal.retry_after.unwrap_or(backoff))
-}
-
-/// `Retry-After` is a number of seconds or a date.
-fn retry_after(value: &str) -> Option<Duration> {
-    match value.trim().parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => Some(
-            httpdate::parse_http_date(value)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .unwrap_or_default(),
-        ),
-    }
 }
 
 async fn capped_body(mut response: Response) -> Result<String> {
@@ -255,20 +202,4 @@ pub fn below(base: &Url, path: &str) -> Url {
 /// An address without the parts that can hold a secret.
 pub fn shown(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn retry_after_is_seconds_or_a_date() {
-        assert_eq!(retry_after("1.5"), Some(Duration::from_millis(1500)));
-        assert_eq!(
-            retry_after("Sun, 06 Nov 1994 08:49:37 GMT"),
-            Some(Duration::ZERO)
-        );
-        assert!(retry_after("Fri, 31 Dec 9999 23:59:59 GMT").unwrap() > LONGEST_WAIT);
-        assert_eq!([retry_after("-1"), retry_after("soon")], [None, None]);
-    }
 }

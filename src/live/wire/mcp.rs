@@ -10,7 +10,9 @@ use rmcp::service::{
     ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService,
     ServiceError,
 };
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClientTransportConfig, StreamableHttpError,
+};
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use serde_json::{Map, Value};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
@@ -18,6 +20,7 @@ use tokio::process::{ChildStderr, Command};
 use tokio::time::timeout;
 
 use super::http::{self, MAX_REPLY_BYTES, Terms, timed_out};
+use super::retry::{Refusal, retrying};
 
 const GRACE: Duration = Duration::from_secs(1);
 const LONGEST_LOG_LINE: u64 = 1 << 16;
@@ -102,11 +105,16 @@ impl Server {
         result.map_err(|error| anyhow!(terms.keys.quote(&format!("{error:#}"))))
     }
 
-    /// Runs a tool once. What the server calls an error is a failed result; only losing the server is an `Err`.
-    pub async fn call(&self, tool: &str, arguments: Map<String, Value>) -> Result<Output> {
+    /// What the server calls an error is a failed result; only not getting an answer is an `Err`.
+    pub async fn call(
+        &self,
+        tool: &str,
+        arguments: Map<String, Value>,
+        may_retry: bool,
+    ) -> Result<Output> {
         let keys = &self.terms.keys;
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-        match self.service.call_tool(request).await {
+        let attempt = async || match self.service.call_tool(request.clone()).await {
             Ok(result) => Ok(Output {
                 text: keys.redact(&text_of(&result)),
                 failed: result.is_error == Some(true),
@@ -115,8 +123,18 @@ impl Server {
                 text: keys.quote(&error.message),
                 failed: true,
             }),
+            Err(ServiceError::TransportSend(error)) => Err(match error.error.downcast_ref() {
+                Some(StreamableHttpError::<reqwest::Error>::HttpStatus(http)) => Refusal {
+                    status: http.status,
+                    message: http.to_string(),
+                    retry_after: http.retry_after.clone(),
+                }
+                .into(),
+                _ => anyhow!(keys.quote(&error.error.to_string())),
+            }),
             Err(error) => Err(anyhow!(keys.quote(&error.to_string()))),
-        }
+        };
+        retrying(if may_retry { self.terms.retries } else { 0 }, attempt).await
     }
 
     /// Ends the session, and the process if there is one.

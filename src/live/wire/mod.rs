@@ -6,3 +6,4 @@ pub mod chat;
 pub mod http;
 pub mod keys;
 pub mod mcp;
+mod retry;

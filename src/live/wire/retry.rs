@@ -1,0 +1,80 @@
+//! Bounded retries. Only a refusal is tried again: after a timeout or a broken connection, the work may be done and billed.
+
+use std::fmt;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+/// A reply with an HTTP status that is not success.
+#[derive(Debug)]
+pub struct Refusal {
+    pub status: u16,
+    pub message: String,
+    /// The `Retry-After` header.
+    pub retry_after: Option<String>,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+pub async fn retrying<T>(retries: u32, attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
+    let (mut attempts, mut backoff) = (1, FIRST_BACKOFF);
+    loop {
+        let error = match attempt().await {
+            Ok(reply) => return Ok(reply),
+            Err(error) => error,
+        };
+        let passing = error
+            .downcast_ref()
+            .filter(|refusal: &&Refusal| matches!(refusal.status, 429 | 500..=599));
+        match passing.map(|refusal| {
+            refusal
+                .retry_after
+                .as_deref()
+                .and_then(delay)
+                .unwrap_or(backoff)
+        }) {
+            Some(wait) if wait > LONGEST_WAIT => {
+                return Err(error.context(format!("it asks for a wait of {} s", wait.as_secs())));
+            }
+            Some(wait) if attempts <= retries => tokio::time::sleep(wait).await,
+            _ if attempts > 1 => return Err(error.context(format!("after {attempts} attempts"))),
+            _ => return Err(error),
+        }
+        (attempts, backoff) = (attempts + 1, (backoff * 2).min(LONGEST_WAIT));
+    }
+}
+
+/// `Retry-After` is a number of seconds or a date.
+fn delay(value: &str) -> Option<Duration> {
+    match value.trim().parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => Some(
+            httpdate::parse_http_date(value)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .unwrap_or_default(),
+        ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date() {
+        assert_eq!(delay("1.5"), Some(Duration::from_millis(1500)));
+        assert_eq!(delay("Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
+        assert!(delay("Fri, 31 Dec 9999 23:59:59 GMT").unwrap() > LONGEST_WAIT);
+        assert_eq!([delay("-1"), delay("soon")], [None, None]);
+    }
+}
