@@ -3,7 +3,9 @@
 mod conformance;
 mod frameworks;
 pub mod harness;
+mod import;
 mod input;
+mod live;
 mod map;
 mod operations;
 mod patterns;
