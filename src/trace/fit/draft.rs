@@ -73,7 +73,7 @@ impl Draft {
         let sections = [
             routing,
             limits(&episodes),
-            models(&agents),
+            models(runs),
             tools(runs, &names),
         ];
         let head = sections
@@ -156,16 +156,7 @@ fn measured(episodes: &[&Episode]) -> Agent {
         .iter()
         .filter_map(|call| Some(call.input_tokens? as f64))
         .collect();
-    let models = grouped(
-        calls
-            .iter()
-            .filter_map(|call| Some((call.model.as_deref()?, ()))),
-    );
-    let model = models
-        .iter()
-        .rev()
-        .max_by_key(|(_, calls)| calls.len())
-        .map(|(model, _)| literal(model));
+    let model = commonest(&grouped(calls.iter().map(|call| (model_of(call), ()))));
     let unmetered = calls
         .iter()
         .filter(|call| call.output_tokens.is_none())
@@ -180,7 +171,7 @@ fn measured(episodes: &[&Episode]) -> Agent {
     }
     Agent {
         comment,
-        model: model.filter(|model| !model.eq_ignore_ascii_case(CODE_STEP)),
+        model,
         is_unmetered: unmetered == calls.len(),
         input: (!inputs.is_empty()).then(|| (mean(&inputs), inputs.len())),
         ..Agent::default()
@@ -268,23 +259,47 @@ fn limits(runs: &[Vec<Episode>]) -> String {
     )
 }
 
-fn models(agents: &IndexMap<String, Agent>) -> String {
-    let used: indexmap::IndexSet<_> = agents
-        .values()
-        .filter_map(|agent| agent.model.as_deref())
-        .collect();
-    let line = |model| {
-        format!(
-            "  {}: {{}} # for costs, add price: {{input, output}}\n",
+/// A lead that another orchestrator adds gets the busiest model, so that it is timed and priced like the rest.
+fn models(runs: &[&Observed]) -> String {
+    let calls = runs
+        .iter()
+        .flat_map(|run| &run.turns)
+        .flat_map(|turn| &turn.calls);
+    let latencies = grouped(calls.map(|call| (model_of(call), call.end_ms - call.start_ms)));
+    let entries = latencies.iter().filter_map(|(model, samples)| {
+        let (count, latency) = (
+            plural(samples.len() as u64, "call"),
+            quantity::latency(samples.clone())?,
+        );
+        Some(format!(
+            "  {}: # {count}; for costs, add price: {{input, output}}\n    latency: {latency}\n",
             yaml_scalar(model)
+        ))
+    });
+    let lead = commonest(&latencies).map(|model| {
+        format!(
+            "\nlead: {{model: {}}} # for the orchestrators that add one\n",
+            yaml_scalar(&model)
         )
-    };
-    section(
-        "models",
-        used.into_iter()
-            .filter(|model| *model != CODE_STEP)
-            .map(line),
-    )
+    });
+    section("models", entries) + &lead.unwrap_or_default()
+}
+
+fn model_of(call: &Call) -> String {
+    let named = call
+        .model
+        .as_deref()
+        .map(literal)
+        .filter(|model| !model.eq_ignore_ascii_case(CODE_STEP));
+    named.unwrap_or_else(|| "default".to_owned())
+}
+
+fn commonest<T>(groups: &IndexMap<String, Vec<T>>) -> Option<String> {
+    groups
+        .iter()
+        .rev()
+        .max_by_key(|(_, members)| members.len())
+        .map(|(name, _)| name.clone())
 }
 
 fn tools(runs: &[&Observed], names: &Names) -> String {

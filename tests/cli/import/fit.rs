@@ -54,6 +54,19 @@ fn the_review_loop_is_recovered() {
 }
 
 #[test]
+fn a_lead_that_is_added_later_is_timed_like_the_measured_calls() {
+    let fit = fit(recorded("crewai.jsonl"));
+    assert_eq!(fit.then("simulate fit.yaml").run().success().stderr, "");
+    let run = fit
+        .then("simulate fit.yaml --orchestrator selector --format json")
+        .run()
+        .success()
+        .json();
+    assert_eq!(run["calls"][0]["agent"], "lead");
+    assert!(run["calls"][0]["end_ms"].as_f64().unwrap() < 250.0);
+}
+
+#[test]
 fn one_run_of_each_framework_is_played_back() {
     for name in ONE_RUN {
         let run = fit(recorded(&format!("{name}.jsonl")))
