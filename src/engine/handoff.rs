@@ -7,6 +7,7 @@ use crate::mapping::rules::{BesideHandoff, RuleName, Transfer, TwoHandoffs};
 use crate::scenario::plan::{AgentId, ORPHAN_CALL, Target};
 
 impl Step<'_, '_> {
+    #[inline(always)]
     pub(super) fn moves_under(
         &self,
         orchestrator: Orchestrator,
@@ -25,10 +26,13 @@ impl Step<'_, '_> {
     }
 
     /// `usual`, unless the framework has only calls.
+    #[inline(always)]
     pub(super) fn moves_for(&self, agent: AgentId, role: Role, usual: Moves) -> Moves {
-        match self.plan.rules(self.plan[agent].rules, role).handoff {
-            Transfer::Call => Moves::AsCalls,
-            _ => usual,
+        let only_calls = || self.plan.rules(self.plan[agent].rules, role).handoff == Transfer::Call;
+        if self.has_framework && only_calls() {
+            Moves::AsCalls
+        } else {
+            usual
         }
     }
 
@@ -37,33 +41,42 @@ impl Step<'_, '_> {
     }
 
     /// A lead that is asked again, rather than obeyed, when its reply is not a good pick.
+    #[inline(always)]
     pub(super) fn must_pick(&self, id: TurnId) -> bool {
         let turn = self.turn(id);
         turn.role == Role::Lead
             && turn.moves == Moves::One
-            && turn.cue == Cue::Policy
+            && matches!(turn.cue, Cue::Policy)
             && self.rules(id).pick_attempts > 0
     }
 
     /// Decides which of the reply's handoffs hold.
+    #[inline(always)]
     pub(super) fn settle_handoffs(&mut self, id: TurnId) -> Flow {
-        let (turn, rules) = (self.turn(id), self.rules(id));
+        let turn = self.turn_mut(id);
         let (made, calls) = (turn.reply.handoffs, turn.reply.calls);
         if made.is_empty() {
             return Ok(());
         }
-        if turn.moves != Moves::One {
-            self.turn_mut(id).handoffs = made;
-            return Ok(());
+        turn.handoffs = made;
+        let is_alone = made.iter().len() == 1 && calls.is_empty();
+        if turn.moves != Moves::One || is_alone {
+            Ok(())
+        } else {
+            self.settle_crowded_reply(id, made)
         }
-        let count = made.iter().len();
+    }
+
+    #[inline(never)]
+    fn settle_crowded_reply(&mut self, id: TurnId, made: Actions) -> Flow {
+        let (count, rules) = (made.iter().len(), self.rules(id));
         let winner = if count > 1 {
             self.winner_among(id, made)?
         } else {
             0
         };
         self.turn_mut(id).handoffs = Actions::only(ActionId(made.start + winner as u32));
-        if rules.beside_handoff == BesideHandoff::Lose && (count > 1 || !calls.is_empty()) {
+        if rules.beside_handoff == BesideHandoff::Lose {
             self.turn_mut(id).reply.marks |= ORPHAN_CALL;
             self.shaped_by(id, RuleName::BesideHandoff);
         }
@@ -98,8 +111,10 @@ impl Step<'_, '_> {
         let (action, to) = self
             .first_handoff(id)
             .filter(|_| turn.moves == Moves::One && !turn.reply.handoffs.is_empty())?;
-        (self.plan[to].approval.is_some() && turn.role != Role::Lead && turn.cue == Cue::Policy)
-            .then_some(action)
+        (self.plan[to].approval.is_some()
+            && turn.role != Role::Lead
+            && matches!(turn.cue, Cue::Policy))
+        .then_some(action)
     }
 
     pub(super) fn handoffs(&self, id: TurnId) -> impl Iterator<Item = (ActionId, AgentId)> {
@@ -124,7 +139,11 @@ impl Step<'_, '_> {
     }
 
     /// Passes an ended turn's handoff to an agent outside its team on to the team's own turn. Tells if there is one.
+    #[inline(always)]
     pub(super) fn pass_handoff_outwards(&mut self, ended: TurnId, team: TurnId) -> bool {
+        if team == TurnId::ROOT {
+            return false;
+        }
         let own = self.team(team).id;
         let outward = self
             .handoffs(ended)

@@ -1,6 +1,6 @@
 //! Limits and budgets, the scenario's and the framework's. Each is tested before the next unit starts.
 
-use super::state::{Due, Spend, Tally, TurnId};
+use super::state::{Due, Spend, Tally, Turn, TurnId};
 use super::{BudgetUnit, Ending, Fact, Flow, LimitHit, Step, Which, finish, throw};
 use crate::mapping::construct::{Role, SettingPlace};
 use crate::mapping::limit::{Counts, Limit, Per, Then};
@@ -28,6 +28,7 @@ impl<'p> Step<'_, 'p> {
         exceeded.map_or(Ok(()), |limit| reached(Which::Time, limit, AgentId::ROOT))
     }
 
+    #[inline(always)]
     pub(super) fn check_turn_limit(&self, agent: AgentId) -> Flow {
         check(
             self.plan.limits.turns,
@@ -38,6 +39,7 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// The scenario's own limits, the guard, and the size of the run.
+    #[inline(always)]
     pub(super) fn check_own_limits(&self, id: TurnId) -> Flow {
         let (limits, turn, ledger) = (&self.plan.limits, self.turn(id), &*self.ledger);
         let agent = &self.plan[turn.agent];
@@ -65,27 +67,60 @@ impl<'p> Step<'_, 'p> {
         self.check_size()
     }
 
+    #[inline(always)]
     pub(super) fn check_size(&self) -> Flow {
         let size = &self.ledger.size;
         let entries = size.entries + (self.store.entry_count() - self.entries_before) as u64;
-        finish(Ending::TooLarge(match () {
+        let limit = match () {
             _ if size.messages.max(self.ledger.code_steps) > MAX_MESSAGES => "1,000,000 messages",
             _ if size.bytes > MAX_TEXT_BYTES => "64 MB of text",
             _ if entries > MAX_HISTORY_ENTRIES => "4,000,000 history entries",
-            _ if self.control.turns.count() > MAX_OPEN_TURNS => "100,000 turns at once",
             _ => return Ok(()),
-        }))
+        };
+        finish(Ending::TooLarge(limit))
+    }
+
+    pub(super) fn check_open_turns(&self) -> Flow {
+        match self.control.turns.count() {
+            ..=MAX_OPEN_TURNS => self.check_size(),
+            _ => finish(Ending::TooLarge("100,000 turns at once")),
+        }
     }
 
     /// Counts a unit of an agent's loop for its turn, its scope and the conversation.
+    #[inline(always)]
     pub(super) fn count(&mut self, id: TurnId, add: impl Fn(&mut Tally)) {
-        let turn = &mut self.control.turns[id];
-        add(&mut turn.tally);
-        let scope = turn.scope;
-        add(&mut self.control.turns[scope].scope_tally);
-        if scope == TurnId::ROOT {
-            add(&mut self.control.lifetime);
+        add(&mut self.control.turns[id].tally);
+        self.count_beyond_turn(id, add);
+    }
+
+    #[inline(always)]
+    pub(super) fn count_beyond_turn(&mut self, id: TurnId, add: impl Fn(&mut Tally)) {
+        if self.has_framework {
+            let scope = self.turn(id).scope;
+            add(&mut self.control.turns[scope].scope_tally);
+            if scope == TurnId::ROOT {
+                add(&mut self.control.lifetime);
+            }
         }
+    }
+
+    /// Counts a reply or a tool round, which may reach a limit that raises at once.
+    #[inline(always)]
+    pub(super) fn count_step(&mut self, id: TurnId, messages: u32) -> Flow {
+        if !self.has_framework {
+            return Ok(());
+        }
+        self.count(id, |tally| {
+            tally.steps += 1;
+            tally.messages += messages;
+        });
+        self.check_step_reached(id)
+    }
+
+    /// Whether a framework's limit has ended all the work in the turn's scope.
+    pub(super) fn is_stopped(&self, turn: &Turn) -> bool {
+        self.has_framework && self.turn(turn.scope).flags.stopped
     }
 
     /// Counts a unit of a team's for this entry into it, and for the conversation.
@@ -185,7 +220,6 @@ impl<'p> Step<'_, 'p> {
         subject: Subject,
         wanted: impl Fn(&Limit) -> bool,
     ) -> Option<(&'p Limit, LimitHit)> {
-        self.plan.framework.as_ref()?;
         let reached = self
             .limits(subject, wanted)
             .filter(|(limit, hit)| self.counted(limit, subject) as f64 >= hit.max);
@@ -193,6 +227,7 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// What the framework does in place of a turn's next model call, if anything.
+    #[inline(never)]
     pub(super) fn limit_on_call(&mut self, id: TurnId) -> Flow<Option<Then>> {
         let of_loop = |limit: &Limit| {
             matches!(
@@ -222,15 +257,16 @@ impl<'p> Step<'_, 'p> {
         }
     }
 
-    /// For the limits that raise as soon as a unit of an agent's loop has reached them.
-    pub(super) fn check_step_reached(&self, id: TurnId) -> Flow {
+    #[inline(never)]
+    fn check_step_reached(&self, id: TurnId) -> Flow {
         let on_reach =
             |limit: &Limit| limit.then == Then::RaiseOnReach && !limit.counts.belongs_to_team();
         self.reached(self.subject(id), on_reach)
             .map_or(Ok(()), |(_, hit)| throw(id, Ending::Limit(hit)))
     }
 
-    /// The same for a team, whose wave `last` has just ended.
+    /// For the limits that raise as soon as a team's wave, of which `last` has just ended, reaches them.
+    #[inline(never)]
     pub(super) fn check_wave_reached(&self, last: TurnId) -> Flow {
         let subject = Subject {
             counted_in: self.turn(last).parent,
@@ -244,37 +280,44 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// Whether a team may start this turn. If so, the turn is counted.
+    #[inline(always)]
     pub(super) fn limits_allow(&mut self, team: TurnId, due: &Due, opens_wave: bool) -> Flow<bool> {
-        if self.plan.framework.is_some() {
-            let subject = Subject {
-                agent: due.agent,
-                rules: self.plan[due.agent].rules,
-                role: due.role,
-                counted_in: team,
-            };
-            let applies = |limit: &Limit| {
-                limit.counts.belongs_to_team() && (opens_wave || limit.counts != Counts::Waves)
-            };
-            if let Some((limit, hit)) = self.reached(subject, applies) {
-                if limit.then != Then::Stop {
-                    return throw(team, Ending::Limit(hit));
-                }
-                self.note_stop(team, hit);
-                return Ok(false);
-            }
-            if self
-                .limits(subject, |limit| limit.counts == Counts::Visits)
-                .next()
-                .is_some()
-            {
-                *self.team_mut(team).visits.entry(due.agent).or_default() += 1;
-            }
+        if self.has_framework && !self.framework_allows(team, due, opens_wave)? {
+            return Ok(false);
         }
         let is_turn = due.role != Role::Lead;
         self.count_for_team(team, |tally| {
             tally.turns += u32::from(is_turn);
             tally.waves += u32::from(opens_wave);
         });
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn framework_allows(&mut self, team: TurnId, due: &Due, opens_wave: bool) -> Flow<bool> {
+        let subject = Subject {
+            agent: due.agent,
+            rules: self.plan[due.agent].rules,
+            role: due.role,
+            counted_in: team,
+        };
+        let applies = |limit: &Limit| {
+            limit.counts.belongs_to_team() && (opens_wave || limit.counts != Counts::Waves)
+        };
+        if let Some((limit, hit)) = self.reached(subject, applies) {
+            if limit.then != Then::Stop {
+                return throw(team, Ending::Limit(hit));
+            }
+            self.note_stop(team, hit);
+            return Ok(false);
+        }
+        if self
+            .limits(subject, |limit| limit.counts == Counts::Visits)
+            .next()
+            .is_some()
+        {
+            *self.team_mut(team).visits.entry(due.agent).or_default() += 1;
+        }
         Ok(true)
     }
 
@@ -297,6 +340,7 @@ impl<'p> Step<'_, 'p> {
     }
 }
 
+#[cold]
 fn reached(which: Which, bound: Bound, agent: AgentId) -> Flow {
     finish(Ending::Limit(LimitHit {
         which,
@@ -306,12 +350,14 @@ fn reached(which: Which, bound: Bound, agent: AgentId) -> Flow {
     }))
 }
 
+#[inline(always)]
 fn check(bound: Option<Bound>, used: f64, which: Which, agent: AgentId) -> Flow {
     bound
         .filter(|bound| used >= bound.max)
         .map_or(Ok(()), |bound| reached(which, bound, agent))
 }
 
+#[inline(always)]
 fn check_budget(budget: &Budget, spent: &Spend, own: bool, agent: AgentId) -> Flow {
     check(
         budget.calls,

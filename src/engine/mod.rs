@@ -123,6 +123,7 @@ impl<'p> Engine<'p> {
             facts: &mut self.facts,
             agenda: &mut self.agenda,
             detailed: self.detail == Detail::Everything,
+            has_framework: self.plan.framework.is_some(),
             luck,
             marks_read: 0,
         }
@@ -140,6 +141,8 @@ struct Step<'s, 'p> {
     agenda: &'s mut VecDeque<(Job, TurnId, u32)>,
     luck: &'s mut dyn Luck,
     detailed: bool,
+    /// Without one, none of the rules has a limit, so nothing is counted for them.
+    has_framework: bool,
     entries_before: usize,
     /// The marks of all that expressions have read since this was last taken.
     marks_read: crate::scenario::plan::Marks,
@@ -154,6 +157,7 @@ struct Halt {
 
 type Flow<T = ()> = Result<T, Box<Halt>>;
 
+#[cold]
 fn finish<T>(ending: Ending) -> Flow<T> {
     Err(Box::new(Halt {
         ending,
@@ -161,6 +165,7 @@ fn finish<T>(ending: Ending) -> Flow<T> {
     }))
 }
 
+#[cold]
 fn throw<T>(turn: TurnId, ending: Ending) -> Flow<T> {
     Err(Box::new(Halt {
         ending,
@@ -222,10 +227,12 @@ impl<'p> Step<'_, 'p> {
         }
     }
 
+    #[inline(always)]
     fn schedule(&mut self, job: Job, id: TurnId) {
         self.agenda.push_back((job, id, self.turn(id).serial));
     }
 
+    #[inline(always)]
     fn ask(&mut self, id: TurnId, about: About, work: Work, duration_ms: f64) {
         let turn = &mut self.control.turns[id];
         turn.awaited += 1;
@@ -253,11 +260,13 @@ impl<'p> Step<'_, 'p> {
         &mut self.control.turns[id]
     }
 
+    #[inline(always)]
     fn rules(&self, id: TurnId) -> &'p Rules {
         let turn = self.turn(id);
         self.plan.rules(turn.rules, turn.role)
     }
 
+    #[inline(always)]
     fn choose(&mut self, odds: &Odds) -> usize {
         match odds.weights.iter().position(|&weight| weight == 1.0) {
             Some(certain) => certain,
@@ -273,6 +282,7 @@ impl<'p> Step<'_, 'p> {
         self.choose(odds) == 0
     }
 
+    #[inline(always)]
     fn draw(&mut self, drawn: &Drawn) -> f64 {
         match drawn.quantity {
             crate::scenario::quantity::Quantity::Fixed(value) => value,
@@ -284,6 +294,7 @@ impl<'p> Step<'_, 'p> {
         (self.draw(drawn) + 0.5) as u32
     }
 
+    #[inline(always)]
     fn note(&mut self, fact: impl FnOnce(&Self) -> Fact) {
         if self.detailed {
             let fact = fact(self);

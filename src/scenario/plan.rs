@@ -492,7 +492,7 @@ pub struct Topic {
 }
 
 /// The rules for each `Role`, with the settings in force. A limit's `default` holds its number.
-pub struct RuleSet(pub Vec<Rules>);
+pub struct RuleSet(pub [Rules; Role::ALL.len()]);
 
 pub struct Expectation {
     pub source: String,

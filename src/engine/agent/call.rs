@@ -1,65 +1,23 @@
 //! One model call: its limits, its size and price, and the reply's arrival.
 
-use crate::engine::state::{ActionId, Actions, Cue, Message, Moves, Said, TurnId, Viewpoint};
+use crate::engine::state::{
+    ActionId, Actions, Cue, Message, Moves, Said, Stance, Turn, TurnId, Viewpoint,
+};
 use crate::engine::{
     About, Answer, Fact, FaultKind, Flow, HazardKind, ModelCall, Offer, Step, Work,
 };
 use crate::mapping::construct::Role;
 use crate::mapping::limit::Then;
-use crate::scenario::plan::{Agent, AgentId, Marks, ModelId, ORPHAN_CALL, Target, Text};
+use crate::scenario::plan::{Agent, AgentId, Marks, ModelId, ORPHAN_CALL, Price, Target, Text};
 use crate::text::thousands;
 
 /// Turns the characters that a framework adds into tokens.
 const CHARS_PER_TOKEN: u64 = 4;
 
-impl<'p> Step<'_, 'p> {
-    pub(in crate::engine) fn call_model(&mut self, id: TurnId) -> Flow {
-        let agent = &self.plan[self.turn(id).agent];
-        if self.is_called_off(id) {
-            return self.end(id);
-        }
-        let last_call = match agent.model.map_or(Ok(None), |_| self.limit_on_call(id))? {
-            Some(Then::Results) if self.turn(id).flags.announced => return self.cut_short(id),
-            Some(Then::Stop) => return self.end(id),
-            then => then == Some(Then::LastCall),
-        };
-        self.check_own_limits(id)?;
-        if !self.turn(id).flags.announced {
-            self.announce(id)?;
-        }
-        let offer = self.offer(id, last_call);
-        match agent.model {
-            Some(model) => self.ask_model(id, agent, model, offer),
-            None => {
-                let duration_ms = self.decide(id, offer, 0)?.unwrap_or(0.0);
-                self.control.agents[self.control.turns[id].agent.index()].calls += 1;
-                self.ledger.code_steps += 1;
-                self.turn_mut(id).tally.calls += 1;
-                self.ask(id, About::Reply, Work::Code, duration_ms);
-                Ok(())
-            }
-        }
-    }
-
-    /// A limit has stopped its scope, or it is a lead whose team's `until` has come true.
-    fn is_called_off(&self, id: TurnId) -> bool {
-        let turn = self.turn(id);
-        self.turn(turn.scope).flags.stopped
-            || (turn.role == Role::Lead && turn.slot.is_none() && self.team(turn.parent).closing)
-    }
-
-    fn offer(&mut self, id: TurnId, last_call: bool) -> Offer {
-        let turn = self.turn(id);
-        let tools = !last_call && turn.cue != Cue::Answer;
-        let (moves, agent) = (turn.moves, &self.plan[turn.agent]);
-        let withheld = self.too_deep(id, Then::Withhold);
-        if let Some(hit) = withheld.filter(|_| {
-            !agent.helpers.is_empty() || (moves == Moves::AsCalls && !agent.handoffs.is_empty())
-        }) {
-            self.note(|_| Fact::Limited(hit));
-        }
-        let agents = tools && withheld.is_none();
-        let handoffs = match moves {
+impl Offer {
+    fn to(turn: &Turn, tools: bool, agents: bool) -> Offer {
+        let agents = tools && agents;
+        let handoffs = match turn.moves {
             Moves::Nothing => false,
             Moves::AsCalls => agents,
             Moves::One | Moves::All => tools,
@@ -70,22 +28,84 @@ impl<'p> Step<'_, 'p> {
             handoffs,
         }
     }
+}
+
+impl<'p> Step<'_, 'p> {
+    pub(in crate::engine) fn call_model(&mut self, id: TurnId) -> Flow {
+        let turn = self.turn(id);
+        let (agent, announced) = (&self.plan[turn.agent], turn.flags.announced);
+        if self.is_called_off(turn) {
+            return self.end(id);
+        }
+        let mut offer = Offer::to(turn, !matches!(turn.cue, Cue::Answer), true);
+        if self.has_framework && agent.model.is_some() {
+            match self.limit_on_call(id)? {
+                Some(Then::Results) if announced => return self.cut_short(id),
+                Some(Then::Stop) => return self.end(id),
+                then => offer = self.narrowed(id, offer.tools && then != Some(Then::LastCall)),
+            }
+        }
+        self.check_own_limits(id)?;
+        if !announced {
+            self.announce(id)?;
+        }
+        match agent.model {
+            Some(model) => self.ask_model(id, agent, model, offer),
+            None => self.run_code(id, agent, offer),
+        }
+    }
+
+    #[inline(never)]
+    fn run_code(&mut self, id: TurnId, agent: &'p Agent, offer: Offer) -> Flow {
+        let duration_ms = self.decide(id, agent, offer, 0)?.unwrap_or(0.0);
+        let turn = &mut self.control.turns[id];
+        turn.tally.calls += 1;
+        self.control.agents[turn.agent.index()].calls += 1;
+        self.ledger.code_steps += 1;
+        self.ask(id, About::Reply, Work::Code, duration_ms);
+        Ok(())
+    }
+
+    /// A limit has stopped its scope, or it is a lead whose team's `until` has come true.
+    fn is_called_off(&self, turn: &Turn) -> bool {
+        self.is_stopped(turn)
+            || (turn.role == Role::Lead && turn.slot.is_none() && self.team(turn.parent).closing)
+    }
+
+    /// What a framework offers, which is no agents once its limit on depth is reached.
+    #[inline(never)]
+    fn narrowed(&mut self, id: TurnId, tools: bool) -> Offer {
+        let (turn, withheld) = (self.turn(id), self.too_deep(id, Then::Withhold));
+        let (offer, agent) = (
+            Offer::to(turn, tools, withheld.is_none()),
+            &self.plan[turn.agent],
+        );
+        let is_missed = !agent.helpers.is_empty()
+            || (turn.moves == Moves::AsCalls && !agent.handoffs.is_empty());
+        if let Some(hit) = withheld.filter(|_| is_missed) {
+            self.note(|_| Fact::Limited(hit));
+        }
+        offer
+    }
 
     fn ask_model(&mut self, id: TurnId, agent: &'p Agent, model: ModelId, offer: Offer) -> Flow {
-        let from = Viewpoint {
-            is_prompt: true,
-            ..self.within(id)
-        };
+        let &Turn {
+            agent: caller,
+            history,
+            slot,
+            ..
+        } = self.turn(id);
+        let from = Viewpoint::new(id, caller, Stance::Prompt);
         self.marks_read = 0;
         let prompt = self.render_sized(&agent.prompt, &agent.prompt_tokens, from)?;
-        let task = if self.turn(id).slot.is_some() {
+        let task = if slot.is_some() {
             Text::EMPTY
         } else {
             self.render(&agent.task, from)?
         };
         let prompt_marks = self.marks_read;
-        let history = self.turn(id).history;
-        let (offered_tokens, offered_chars) = self.offered_size(id, offer);
+
+        let (offered_tokens, offered_chars) = self.offered_size(id, agent, offer);
         let added_chars = self.store[history].added_chars + offered_chars;
         let own_tokens = u64::from(prompt.tokens) + u64::from(task.tokens) + offered_tokens;
         let input_tokens =
@@ -102,7 +122,7 @@ impl<'p> Step<'_, 'p> {
             );
             return self.raise(id, FaultKind::ContextOverflow, agent.place, message);
         }
-        let stated_duration = self.decide(id, offer, prompt_marks)?;
+        let stated_duration = self.decide(id, agent, offer, prompt_marks)?;
         let duration_ms = stated_duration.unwrap_or_else(|| {
             agent
                 .latency
@@ -114,10 +134,17 @@ impl<'p> Step<'_, 'p> {
         }
         let turn = &mut self.control.turns[id];
         turn.reply.input_tokens = input_tokens;
-        let (caller, output_tokens) = (turn.agent, turn.reply.tokens);
+        turn.tally.calls += 1;
+        let output_tokens = turn.reply.tokens;
         self.control.agents[caller.index()].calls += 1;
-        self.count(id, |tally| tally.calls += 1);
-        self.charge(caller, 1, input_tokens as i64, output_tokens);
+        self.count_beyond_turn(id, |tally| tally.calls += 1);
+        self.charge(
+            caller,
+            self.plan[model].price,
+            1,
+            input_tokens as i64,
+            output_tokens,
+        );
         self.ledger.largest_context = self.ledger.largest_context.max(input_tokens);
         let call = ModelCall {
             prompt,
@@ -133,8 +160,9 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// The tokens of what is offered, and the characters that the framework adds to the call.
-    fn offered_size(&self, id: TurnId, offer: Offer) -> (u64, u64) {
-        let (turn, adds) = (self.turn(id), &self.rules(id).adds);
+    fn offered_size(&self, id: TurnId, agent: &Agent, offer: Offer) -> (u64, u64) {
+        let turn = self.turn(id);
+        let adds = &self.plan.rules(turn.rules, turn.role).adds;
         let (mut tokens, mut chars) = (0, u64::from(adds.call));
         let mut add = |agent: &Agent| {
             if offer.tools {
@@ -146,7 +174,6 @@ impl<'p> Step<'_, 'p> {
                 chars += u64::from(adds.agent) * agent.helpers.len() as u64;
             }
         };
-        let agent = &self.plan[turn.agent];
         add(agent);
         if let Cue::Play(parts) = &turn.cue {
             parts
@@ -160,6 +187,7 @@ impl<'p> Step<'_, 'p> {
         (tokens, chars)
     }
 
+    #[inline(never)]
     fn note_what_it_lacks(&mut self, id: TurnId, agent: &Agent, prompt_marks: Marks) {
         let turn = self.turn(id);
         let (marks, is_final) = (
@@ -199,16 +227,15 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// `input_tokens` is negative where a real count corrects an estimate.
+    #[inline(always)]
     pub(super) fn charge(
         &mut self,
         agent: AgentId,
+        price: Option<Price>,
         calls: u64,
         input_tokens: i64,
         output_tokens: u32,
     ) {
-        let price = self.plan[agent]
-            .model
-            .and_then(|model| self.plan[model].price);
         let cost = price.map_or(0.0, |price| {
             input_tokens as f64 * price.input + f64::from(output_tokens) * price.output
         });
@@ -217,7 +244,7 @@ impl<'p> Step<'_, 'p> {
             &mut self.ledger.by_agent[agent.index()],
         ] {
             spend.calls += calls;
-            spend.input_tokens = spend.input_tokens.saturating_add_signed(input_tokens);
+            spend.input_tokens = spend.input_tokens.wrapping_add_signed(input_tokens);
             spend.output_tokens += u64::from(output_tokens);
             spend.priced_usd += cost;
             spend.unpriced |= price.is_none();
@@ -238,8 +265,8 @@ impl<'p> Step<'_, 'p> {
             _ => {}
         }
         let winner = self.settle_handoffs(id);
-        let (turn, adds) = (self.turn(id), &self.rules(id).adds);
-        let (reply, from, serial) = (turn.reply, turn.agent, turn.serial);
+        let turn = &mut self.control.turns[id];
+        let (reply, from) = (turn.reply, turn.agent);
         let end = if turn.moves == Moves::Nothing {
             reply.calls.end
         } else {
@@ -249,44 +276,44 @@ impl<'p> Step<'_, 'p> {
             start: reply.calls.start,
             end,
         };
-        if !(actions.is_empty() && reply.text.is_empty() && self.plan[from].model.is_none()) {
-            let is_handoff =
-                |action: ActionId| matches!(self.store[action].target, Target::Handoff(_));
-            let added = actions.iter().map(|action| {
-                if is_handoff(action) {
-                    adds.handoff_call
-                } else {
-                    adds.tool_call
-                }
-            });
-            let added_chars = added.fold(0, u32::saturating_add);
-            let message = Message {
-                kind: reply.kind,
-                from,
-                turn: serial,
-                text: reply.text,
-                actions,
-                tokens: reply.tokens,
-                added_chars,
-                marks: reply.marks,
-            };
-            let turn = self.turn_mut(id);
+        let (text, marks, is_model) = (reply.text, reply.marks, self.plan[from].model.is_some());
+        if is_model || !actions.is_empty() || !text.is_empty() {
             turn.before_reply = turn.history;
-            turn.answer = Some(Said {
-                from,
-                text: reply.text,
-                marks: reply.marks,
-            });
-            self.add_message(id, message);
+            turn.answer = Some(Said { from, text, marks });
+            let (kind, turn, tokens) = (reply.kind, turn.serial, reply.tokens);
+            let added_chars = if self.has_framework {
+                self.chars_added_to(id, actions)
+            } else {
+                0
+            };
+            self.add_message(
+                id,
+                Message {
+                    kind,
+                    from,
+                    turn,
+                    text,
+                    actions,
+                    tokens,
+                    added_chars,
+                    marks,
+                },
+            );
         }
         winner?;
-        if self.plan[from].model.is_some() {
-            self.count(id, |tally| {
-                tally.steps += 1;
-                tally.messages += 1 + actions.iter().len() as u32;
-            });
-            self.check_step_reached(id)?;
+        if is_model {
+            self.count_step(id, 1 + actions.iter().len() as u32)?;
         }
         self.open_round(id)
+    }
+
+    /// The characters that a framework puts around a reply's calls and handoffs.
+    fn chars_added_to(&self, id: TurnId, actions: Actions) -> u32 {
+        let adds = &self.rules(id).adds;
+        let added = |action: ActionId| match self.store[action].target {
+            Target::Handoff(_) => adds.handoff_call,
+            _ => adds.tool_call,
+        };
+        actions.iter().map(added).fold(0, u32::saturating_add)
     }
 }

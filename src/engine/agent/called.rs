@@ -103,6 +103,7 @@ impl Step<'_, '_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn return_to_caller(&mut self, id: TurnId, slot: usize) -> Flow {
         let caller = self.turn(id).parent;
         self.land_writes(id)?;

@@ -6,6 +6,7 @@ use crate::scenario::jinja::from_json;
 use crate::scenario::plan::{Agent, KeyId, Target, Text, TopicId};
 
 impl Step<'_, '_> {
+    #[inline(never)]
     pub(super) fn adopt_live_reply(&mut self, id: TurnId, real: &LiveReply) -> Flow {
         let (plan, turn) = (self.plan, self.turn(id));
         let (author, moves, mut reply) = (turn.agent, turn.moves, turn.reply);
@@ -67,6 +68,7 @@ impl Step<'_, '_> {
             .map_or(reply.input_tokens, |tokens| tokens.min(u32::MAX.into()));
         self.charge(
             author,
+            agent.model.and_then(|model| plan[model].price),
             0,
             input_tokens as i64 - reply.input_tokens as i64,
             reply.tokens,

@@ -19,6 +19,7 @@ use crate::yaml::Place;
 
 impl Step<'_, '_> {
     /// Makes the turn for a team's member or, with a `slot`, for a called agent.
+    #[inline(always)]
     pub(super) fn open_turn(
         &mut self,
         parent: TurnId,
@@ -75,6 +76,7 @@ impl Step<'_, '_> {
     }
 
     /// Gives a new turn its history, followed by its task as a message if that is to carry `marks`.
+    #[inline(always)]
     pub(super) fn brief(&mut self, id: TurnId, sources: &Sources, task_marks: Option<Marks>) {
         let given = self.history_for(id, sources);
         let turn = &mut self.control.turns[id];
@@ -96,6 +98,7 @@ impl Step<'_, '_> {
         (turn.opening, turn.before_reply) = (turn.history, turn.history);
     }
 
+    #[inline(always)]
     pub(super) fn begin(&mut self, id: TurnId) -> Flow {
         let turn = self.turn(id);
         let agent = &self.plan[turn.agent];
@@ -107,6 +110,7 @@ impl Step<'_, '_> {
     }
 
     /// Counts the turn, once its first call is sure to be made.
+    #[inline(always)]
     pub(super) fn announce(&mut self, id: TurnId) -> Flow {
         let turn = self.turn(id);
         let Turn {
@@ -131,6 +135,7 @@ impl Step<'_, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn count_turn(&mut self, id: TurnId, agent: AgentId, role: Role, origin: Origin) -> Flow {
         if role != Role::Lead {
             self.check_turn_limit(agent)?;
@@ -160,7 +165,9 @@ impl Step<'_, '_> {
             return self.end_request();
         }
         self.release_locks(id);
-        self.remember(id);
+        if self.has_framework {
+            self.remember(id);
+        }
         match self.turn(id).slot {
             Some(slot) => self.return_to_caller(id, slot as usize),
             None => self.member_ended(id),
@@ -176,7 +183,7 @@ impl Step<'_, '_> {
             text: turn.results.text,
             marks: turn.results.marks,
         });
-        if turn.cue == Cue::Policy {
+        if matches!(turn.cue, Cue::Policy) {
             self.control.agents[turn.agent.index()].resume = Some((turn.rule, turn.results));
         }
         self.end(id)
@@ -201,6 +208,7 @@ impl Step<'_, '_> {
         }
     }
 
+    #[cold]
     pub(super) fn raise<T>(
         &mut self,
         id: TurnId,

@@ -1,12 +1,12 @@
 //! Decides a scripted reply: by the agent's policy, or by the cue that an orchestrator gave its lead.
 
 use crate::engine::state::{
-    Action, Actions, Cue, MessageKind, Moves, Reply, TurnId, Viewpoint, Write,
+    Action, Actions, Cue, MessageKind, Moves, Reply, Stance, TurnId, Viewpoint, Write,
 };
 use crate::engine::{Flow, Offer, Step};
 use crate::mapping::construct::Role;
 use crate::mapping::rules::RuleName;
-use crate::scenario::plan::{AgentId, Marks, Rule, Target, Template, Text, UNTRUSTED};
+use crate::scenario::plan::{Agent, AgentId, Marks, Rule, Target, Template, Text, UNTRUSTED};
 use smallvec::SmallVec;
 
 /// An agent, and the rule of its policy that applies; `None` where its rules have run out.
@@ -14,14 +14,16 @@ type Played<'p> = (AgentId, Option<&'p Rule>);
 
 impl<'p> Step<'_, 'p> {
     /// Sets the turn's reply, and gives its duration if a rule states one.
+    #[inline(always)]
     pub(super) fn decide(
         &mut self,
         id: TurnId,
+        agent: &'p Agent,
         offer: Offer,
         prompt_marks: Marks,
     ) -> Flow<Option<f64>> {
         let turn = &mut self.control.turns[id];
-        let (agent_id, agent) = (turn.agent, &self.plan[turn.agent]);
+        let agent_id = turn.agent;
         let untrusted = (self.store[turn.history].marks | prompt_marks) & UNTRUSTED;
         let none = Actions {
             start: self.store.next_action(),
@@ -65,6 +67,7 @@ impl<'p> Step<'_, 'p> {
         (reply.text, reply.tokens) = (text, text.tokens);
     }
 
+    #[inline(never)]
     fn follow_cue(&mut self, id: TurnId, offer: Offer) {
         let turn = &mut self.control.turns[id];
         let (agent, results) = (&self.plan[turn.agent], turn.results);
@@ -114,6 +117,7 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// The next applying rules of several agents, as one call of their lead.
+    #[inline(never)]
     fn play(&mut self, id: TurnId, offer: Offer) -> Flow<Option<f64>> {
         let Cue::Play(mut parts) = self.turn(id).cue.clone() else {
             return Ok(None);
@@ -135,6 +139,7 @@ impl<'p> Step<'_, 'p> {
         Ok(duration)
     }
 
+    #[inline(always)]
     fn next_rule(
         &mut self,
         id: TurnId,
@@ -143,7 +148,7 @@ impl<'p> Step<'_, 'p> {
         offer: Offer,
     ) -> Flow<Option<&'p Rule>> {
         let may_hand_off = offer.handoffs
-            || (self.turn(id).moves == Moves::Nothing && self.turn(id).cue != Cue::Answer);
+            || (self.turn(id).moves == Moves::Nothing && !matches!(self.turn(id).cue, Cue::Answer));
         let is_offered = |target: Target| {
             if matches!(target, Target::Agent(_)) {
                 offer.agents
@@ -151,11 +156,11 @@ impl<'p> Step<'_, 'p> {
                 offer.tools
             }
         };
-        let from = Viewpoint {
-            agent,
-            ..self.within(id)
-        };
-        while let Some(rule) = self.plan[agent].policy.get(*cursor as usize) {
+        let (from, policy) = (
+            Viewpoint::new(id, agent, Stance::Rule),
+            &self.plan[agent].policy,
+        );
+        while let Some(rule) = policy.get(*cursor as usize) {
             *cursor += 1;
             let possible = rule.calls.iter().all(|call| is_offered(call.target))
                 && (rule.handoffs.is_empty() || may_hand_off)
@@ -180,96 +185,111 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// Builds the reply of the given rules, and applies their writes to the turn.
+    #[inline(always)]
     fn compose(&mut self, id: TurnId, played: &[Played<'p>]) -> Flow<Option<f64>> {
         let (mut reply, moves) = (self.turn(id).reply, self.turn(id).moves);
-        let within = self.within(id);
         let rules = || {
             played
                 .iter()
-                .filter_map(|&(agent, rule)| Some((Viewpoint { agent, ..within }, rule?)))
+                .filter_map(|&(agent, rule)| Some((Viewpoint::new(id, agent, Stance::Rule), rule?)))
         };
-        let mut action_tokens: u32 = 0;
-        for (from, rule) in rules() {
-            for call in &rule.calls {
-                let action = Action {
-                    target: call.target,
-                    input: self.render(&call.input, from)?,
-                    reason: Text::EMPTY,
-                    place: call.place,
-                };
-                action_tokens = action_tokens.saturating_add(if rule.tokens.is_none() {
-                    self.tokens_of(&action)
-                } else {
-                    0
-                });
-                self.store.add_action(action);
-            }
+        for (from, rule) in rules().filter(|(_, rule)| !rule.calls.is_empty()) {
+            reply.tokens = reply.tokens.saturating_add(self.add_calls(rule, from)?);
         }
         reply.calls.end = self.store.next_action();
         for (from, rule) in rules() {
-            for handoff in &rule.handoffs {
-                let to = handoff.to[handoff.odds.as_ref().map_or(0, |odds| self.choose(odds))];
-                let (input, reason) = (
-                    self.render(&handoff.payload, from)?,
-                    self.render(&handoff.reason, from)?,
-                );
-                let target = if moves == Moves::AsCalls {
-                    Target::Agent(to)
-                } else {
-                    Target::Handoff(to)
-                };
-                let action = Action {
-                    target,
-                    input,
-                    reason,
-                    place: handoff.place,
-                };
-                let counts = rule.tokens.is_none() && moves != Moves::Nothing;
-                action_tokens =
-                    action_tokens.saturating_add(if counts { self.tokens_of(&action) } else { 0 });
-                self.store.add_action(action);
-            }
+            reply.tokens = reply
+                .tokens
+                .saturating_add(self.add_handoffs(rule, from, moves)?);
         }
         reply.handoffs = Actions {
             start: reply.calls.end,
             end: self.store.next_action(),
         };
-        let mut texts = SmallVec::<[Text; 1]>::new();
-        let mut duration: Option<f64> = None;
-        for &(agent, rule) in played {
-            let (text, tokens) = self.words(Viewpoint { agent, ..within }, rule, moves)?;
-            texts.push(text);
+        let (mut duration, mut repeats) = (None::<f64>, false);
+        for (position, &(agent, rule)) in played.iter().enumerate() {
+            let (text, tokens) =
+                self.words(Viewpoint::new(id, agent, Stance::Rule), rule, moves)?;
+            reply.text = if position == 0 {
+                text
+            } else {
+                self.joined(&[reply.text, text])
+            };
             reply.tokens = reply.tokens.saturating_add(tokens);
             reply.marks |= self.plan[agent].marks | self.marks_read;
             let Some(rule) = rule else { continue };
-            reply.ends_turn &= ends_turn(rule);
+            (reply.ends_turn, repeats) =
+                (reply.ends_turn && ends_turn(rule), repeats || rule.repeat);
             if let Some(latency) = &rule.latency {
                 duration = Some(self.draw(latency).max(duration.unwrap_or(0.0)));
             }
-            self.apply_effects(
-                id,
-                rule,
-                Viewpoint {
-                    agent,
-                    reply: text,
-                    ..within
-                },
-                reply.marks,
-            )?;
+            if rule.done {
+                self.turn_mut(id).done = true;
+            }
+            if !rule.sets.is_empty() || !rule.posts.is_empty() {
+                self.apply_effects(
+                    rule,
+                    Viewpoint::new(id, agent, Stance::Set(text)),
+                    reply.marks,
+                )?;
+            }
         }
-        reply.text = self.joined(&texts);
-        reply.tokens = reply.tokens.saturating_add(action_tokens);
-        self.turn_mut(id).reply = reply;
-        self.classify_reply(
-            id,
-            played
-                .iter()
-                .any(|(_, rule)| rule.is_some_and(|rule| rule.repeat)),
-        );
+        let turn = self.turn_mut(id);
+        turn.reply = reply;
+        if turn.role == Role::Lead || moves == Moves::AsCalls {
+            self.classify_reply(id, repeats);
+        }
         Ok(duration)
     }
 
+    /// Gives the calls' tokens, unless the rule states the whole reply's.
+    #[inline(never)]
+    fn add_calls(&mut self, rule: &Rule, from: Viewpoint) -> Flow<u32> {
+        let mut tokens: u32 = 0;
+        for call in &rule.calls {
+            let action = Action {
+                target: call.target,
+                input: self.render(&call.input, from)?,
+                reason: Text::EMPTY,
+                place: call.place,
+            };
+            tokens = tokens.saturating_add(self.tokens_of(&action));
+            self.store.add_action(action);
+        }
+        Ok(if rule.tokens.is_some() { 0 } else { tokens })
+    }
+
+    /// The same for handoffs. One that moves nothing is no part of the reply's text.
+    #[inline(always)]
+    fn add_handoffs(&mut self, rule: &Rule, from: Viewpoint, moves: Moves) -> Flow<u32> {
+        let mut tokens: u32 = 0;
+        for handoff in &rule.handoffs {
+            let to = handoff.to[handoff.odds.as_ref().map_or(0, |odds| self.choose(odds))];
+            let (input, reason) = (
+                self.render(&handoff.payload, from)?,
+                self.render(&handoff.reason, from)?,
+            );
+            let target = if moves == Moves::AsCalls {
+                Target::Agent(to)
+            } else {
+                Target::Handoff(to)
+            };
+            let action = Action {
+                target,
+                input,
+                reason,
+                place: handoff.place,
+            };
+            if rule.tokens.is_none() && moves != Moves::Nothing {
+                tokens = tokens.saturating_add(self.tokens_of(&action));
+            }
+            self.store.add_action(action);
+        }
+        Ok(tokens)
+    }
+
     /// A rule's text, and its tokens: the text's, or the whole reply's where that is stated.
+    #[inline(always)]
     fn words(&mut self, from: Viewpoint, rule: Option<&Rule>, moves: Moves) -> Flow<(Text, u32)> {
         let agent = &self.plan[from.agent];
         let plain = if agent.model.is_some() {
@@ -298,7 +318,9 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// All of a rule's values are computed before any is written.
-    fn apply_effects(&mut self, id: TurnId, rule: &Rule, from: Viewpoint, marks: Marks) -> Flow {
+    #[inline(never)]
+    fn apply_effects(&mut self, rule: &Rule, from: Viewpoint, marks: Marks) -> Flow {
+        let id = from.turn;
         let mut writes = Vec::new();
         for set in &rule.sets {
             let value = self.compute(&set.value, from)?;
@@ -320,10 +342,8 @@ impl<'p> Step<'_, 'p> {
         {
             self.write(id, write)?;
         }
-        let turn = self.turn_mut(id);
-        turn.done |= rule.done;
         if !rule.posts.is_empty() {
-            turn.rare_mut().posts.extend(&rule.posts);
+            self.turn_mut(id).rare_mut().posts.extend(&rule.posts);
         }
         Ok(())
     }

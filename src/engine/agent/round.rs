@@ -13,12 +13,18 @@ use smallvec::SmallVec;
 const MASKED_ERROR: &str = "The call failed.";
 
 impl Step<'_, '_> {
+    #[inline(always)]
     pub(super) fn open_round(&mut self, id: TurnId) -> Flow {
-        let reply = self.turn(id).reply;
-        let gated = self.handoff_needing_approval(id);
-        if (reply.calls.is_empty() && gated.is_none()) || self.must_pick(id) {
-            return self.go_on(id);
+        let (calls, gated) = (self.turn(id).reply.calls, self.handoff_needing_approval(id));
+        if (calls.is_empty() && gated.is_none()) || self.must_pick(id) {
+            self.go_on(id)
+        } else {
+            self.start_round(id, calls, gated)
         }
+    }
+
+    #[inline(never)]
+    fn start_round(&mut self, id: TurnId, calls: Actions, gated: Option<ActionId>) -> Flow {
         let new = |action: ActionId| Pending {
             action,
             progress: Progress::New,
@@ -26,7 +32,7 @@ impl Step<'_, '_> {
             timed_out: false,
         };
         let turn = self.turn_mut(id);
-        turn.round.extend(reply.calls.iter().chain(gated).map(new));
+        turn.round.extend(calls.iter().chain(gated).map(new));
         (turn.unstarted, turn.unfinished) = (turn.round.len() as u32, turn.round.len() as u32);
         self.work(id)
     }
@@ -254,17 +260,19 @@ impl Step<'_, '_> {
 
     /// After a reply and its results: another call, or the end of the turn.
     fn go_on(&mut self, id: TurnId) -> Flow {
-        let turn = self.turn(id);
-        let hands_off = turn.moves != Moves::Nothing && !turn.reply.handoffs.is_empty();
-        if (hands_off || !turn.reply.calls.is_empty()) && self.plan[turn.agent].model.is_some() {
-            self.count(id, |tally| tally.steps += 1);
-            self.check_step_reached(id)?;
-        }
         let turn = &mut self.control.turns[id];
         if std::mem::take(&mut turn.flags.picks_again) {
             self.control.agents[turn.agent.index()].visits += 1;
         }
-        if self.turn(id).reply.ends_turn && !self.owes_further_reply(id, hands_off) {
+        let mut ends = turn.reply.ends_turn;
+        if self.has_framework && self.plan[turn.agent].model.is_some() {
+            let hands_off = turn.moves != Moves::Nothing && !turn.reply.handoffs.is_empty();
+            if hands_off || !turn.reply.calls.is_empty() {
+                self.count_step(id, 0)?;
+            }
+            ends = ends && !self.owes_further_reply(id, hands_off);
+        }
+        if ends {
             return self.end(id);
         }
         self.schedule(Job::Call, id);
@@ -272,10 +280,11 @@ impl Step<'_, '_> {
     }
 
     /// Whether the framework calls the model again though its policy has ended.
+    #[inline(never)]
     fn owes_further_reply(&mut self, id: TurnId, hands_off: bool) -> bool {
         let (rules, turn) = (self.rules(id), self.turn(id));
         let (rule, spare_calls) = match turn.role {
-            _ if turn.cue == Cue::Plain || self.plan[turn.agent].model.is_none() => return false,
+            _ if matches!(turn.cue, Cue::Plain) => return false,
             _ if hands_off && self.hands_off_after_reply(id) => (RuleName::Handoff, 0),
             Role::Lead if !hands_off && rules.lead_calls.close > 1 => {
                 (RuleName::LeadCalls, rules.lead_calls.close - 2)

@@ -1,6 +1,6 @@
 //! One run of a tool, with its lock, its failures and its effects.
 
-use crate::engine::state::{Action, Pending, Progress, Results, TurnId, Viewpoint};
+use crate::engine::state::{Action, Pending, Progress, Results, Stance, TurnId, Viewpoint};
 use crate::engine::{About, Answer, FaultKind, Flow, HazardKind, Job, Retry, Step, Work};
 use crate::scenario::plan::{LockId, Target, Tool, ToolId, UNTRUSTED};
 use crate::text::duration;
@@ -19,10 +19,7 @@ impl Step<'_, '_> {
         }
         let uses = &mut self.control.tool_uses[tool_id.index()];
         *uses += 1;
-        let from = Viewpoint {
-            tool_run: Some((*uses, input)),
-            ..self.within(id)
-        };
+        let from = Viewpoint::new(id, self.control.turns[id].agent, Stance::Tool(*uses, input));
         let duration_ms = if tool.live {
             0.0
         } else {
@@ -172,6 +169,7 @@ impl Step<'_, '_> {
         held
     }
 
+    #[inline(always)]
     pub(super) fn release_locks(&mut self, id: TurnId) {
         let mut released = false;
         for holder in self

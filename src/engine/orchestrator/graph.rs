@@ -12,6 +12,7 @@ impl Step<'_, '_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn follow_edges(&mut self, id: TurnId, ended: TurnId) -> Flow {
         let (graph, turn) = (&self.declared(id).graph, self.turn(ended));
         if turn.flags.refused {
@@ -175,6 +176,7 @@ impl Step<'_, '_> {
     }
 
     /// Whether an agent that several edges lead to runs for this arrival. All parallel work learns that it has.
+    #[inline(never)]
     pub(super) fn admit_arrival(&mut self, id: TurnId, due: &mut Due) -> bool {
         let agent = due.agent;
         if let Some(position) = due.overtaken_by.iter().position(|&other| other == agent) {
@@ -223,6 +225,7 @@ impl Step<'_, '_> {
         true
     }
 
+    #[inline(never)]
     pub(super) fn note_starved_joins(&mut self, id: TurnId) {
         let team = self.team_mut(id);
         if team.closing || team.gates.is_empty() {

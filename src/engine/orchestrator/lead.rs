@@ -52,6 +52,7 @@ impl Step<'_, '_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn open_with_lead(&mut self, id: TurnId) {
         let (team, task) = (self.declared(id), self.turn(id).task);
         let needs = &team.needs[self.control.request as usize];
@@ -105,6 +106,7 @@ impl Step<'_, '_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn select(&mut self, id: TurnId, ended: TurnId) {
         if self.turn(ended).role == Role::Lead {
             return self.obey_pick(id, ended);
@@ -165,6 +167,7 @@ impl Step<'_, '_> {
         self.make_due(id, due);
     }
 
+    #[inline(never)]
     pub(super) fn route(&mut self, id: TurnId, ended: TurnId) {
         let turn = self.turn(ended);
         match turn.role {

@@ -22,10 +22,12 @@ impl<'p> Step<'_, 'p> {
         self.turn_mut(id).team.as_mut().expect("a team's turn")
     }
 
+    #[inline(always)]
     fn declared(&self, id: TurnId) -> &'p Team {
         &self.plan[self.team(id).id]
     }
 
+    #[inline(always)]
     fn team_rules(&self, id: TurnId) -> &'p Rules {
         self.plan.rules(self.declared(id).rules, Role::Member)
     }
@@ -134,6 +136,7 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// A turn that follows an ended one, with the payload of the handoff that leads to it.
+    #[inline(always)]
     fn due_after(&self, ended: TurnId, agent: AgentId, why: Why, action: Option<ActionId>) -> Due {
         let turn = self.turn(ended);
         let payload = action.map_or(Text::EMPTY, |action| self.store[action].input);
@@ -150,6 +153,7 @@ impl<'p> Step<'_, 'p> {
         }
     }
 
+    #[inline(always)]
     fn make_due(&mut self, id: TurnId, due: Due) {
         self.team_mut(id).due.push_back(due);
     }
@@ -164,11 +168,12 @@ impl<'p> Step<'_, 'p> {
 
     /// Starts the turns that are due, or ends the team if it has none and none is running.
     pub(super) fn advance(&mut self, id: TurnId) -> Flow {
-        if self.turn(self.turn(id).scope).flags.stopped {
+        if self.is_stopped(self.turn(id)) {
             self.team_mut(id).closing = true;
         }
-        let one_at_a_time = self.team_rules(id).schedule == Schedule::Serial;
-        if !self.team(id).closing {
+        let one_at_a_time = self.has_framework && self.team_rules(id).schedule == Schedule::Serial;
+        let team = self.team(id);
+        if !(team.closing || team.tasks.is_empty() && team.deferred.is_empty()) {
             self.claim_tasks(id);
             self.release_deferred(id);
         }
@@ -231,9 +236,10 @@ impl<'p> Step<'_, 'p> {
             &sources,
             task_is_message.then_some(sender_marks & !ORPHAN_CALL),
         );
-        self.check_size()
+        self.check_open_turns()
     }
 
+    #[inline(never)]
     fn close_team(&mut self, id: TurnId) {
         self.note_starved_joins(id);
         while let Some(due) = self.team_mut(id).due.pop_front() {
@@ -263,6 +269,7 @@ impl<'p> Step<'_, 'p> {
         }
     }
 
+    #[inline(never)]
     fn wave_in_merge_order(&mut self, id: TurnId) -> Vec<TurnId> {
         let mut wave = std::mem::take(&mut self.team_mut(id).wave);
         match self.rules(wave[0]).merge {
@@ -277,13 +284,16 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// Takes in what these turns have shared and written, then decides who follows each.
+    #[inline(always)]
     fn land(&mut self, id: TurnId, ended: &[TurnId]) -> Flow {
         let carries = self.declared(id).carries;
         for &turn in ended {
             self.share(turn, carries);
             self.land_writes(turn)?;
         }
-        if let (0, Some(&last)) = (self.team(id).running, ended.last()) {
+        if self.has_framework
+            && let (0, Some(&last)) = (self.team(id).running, ended.last())
+        {
             self.check_wave_reached(last)?;
         }
         for &turn in ended {
@@ -293,6 +303,7 @@ impl<'p> Step<'_, 'p> {
         self.advance(id)
     }
 
+    #[inline(always)]
     fn follow(&mut self, id: TurnId, ended: TurnId) -> Flow {
         let turn = self.turn(ended);
         let (agent, done, has_spoken) = (turn.agent, turn.done, turn.flags.announced);
@@ -311,7 +322,9 @@ impl<'p> Step<'_, 'p> {
             }
         }
         let leaves_team = self.pass_handoff_outwards(ended, id);
-        self.pass_posts(id, ended);
+        if self.turn(ended).rare.is_some() {
+            self.pass_posts(id, ended);
+        }
         if self.team(id).closing {
             return Ok(());
         }
@@ -328,6 +341,7 @@ impl<'p> Step<'_, 'p> {
         Ok(())
     }
 
+    #[inline(always)]
     fn make_active(&mut self, id: TurnId, agent: AgentId, ended: TurnId) {
         if self.plan[agent].is_lead {
             return;
@@ -346,6 +360,7 @@ impl<'p> Step<'_, 'p> {
         }
     }
 
+    #[inline(always)]
     fn test_until(&mut self, id: TurnId, ended: TurnId) -> Flow {
         if let Some(until) = &self.declared(id).until
             && self.holds(until, self.after(ended))?

@@ -43,6 +43,7 @@ impl Step<'_, '_> {
             .push_back((serial, task));
     }
 
+    #[inline(never)]
     pub(super) fn post_handoffs(&mut self, id: TurnId, ended: TurnId) {
         if self.turn(ended).done {
             self.team_mut(id).closing = true;
@@ -62,6 +63,7 @@ impl Step<'_, '_> {
     }
 
     /// Posts go to the nearest queue around the poster that serves their topic, else to the outermost.
+    #[inline(never)]
     pub(super) fn pass_posts(&mut self, id: TurnId, ended: TurnId) {
         let Some(rare) = self.turn_mut(ended).rare.as_mut() else {
             return;
@@ -107,6 +109,7 @@ impl Step<'_, '_> {
     }
 
     /// Gives each task that can be claimed, the oldest first, to the first agent that is free for it.
+    #[inline(never)]
     pub(super) fn claim_tasks(&mut self, id: TurnId) {
         let team = self.team(id);
         if team.tasks.is_empty() {

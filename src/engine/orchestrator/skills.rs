@@ -1,11 +1,12 @@
 //! The skills orchestrator: the lead loads other agents' prompts, and plays their policies itself.
 
-use crate::engine::state::{Action, Actions, Cue, Message, MessageKind, TurnId, Viewpoint};
+use crate::engine::state::{Action, Actions, Cue, Message, MessageKind, Stance, TurnId, Viewpoint};
 use crate::engine::{Flow, Step, Why};
 use crate::mapping::construct::Role;
 use crate::scenario::plan::{AgentId, Target, Text};
 
 impl Step<'_, '_> {
+    #[inline(never)]
     pub(super) fn open_skills(&mut self, id: TurnId) {
         if self.turn(id).slot.is_some() {
             self.declared(id)
@@ -37,6 +38,7 @@ impl Step<'_, '_> {
         self.make_due(id, self.lead_due(id, after, Cue::Pick(missing)));
     }
 
+    #[inline(never)]
     pub(super) fn follow_skills(&mut self, id: TurnId, ended: TurnId) -> Flow {
         let turn = self.turn(ended);
         if turn.role == Role::Lead && !matches!(turn.cue, Cue::Play(_)) {
@@ -69,11 +71,7 @@ impl Step<'_, '_> {
             return Ok(());
         }
         self.marks_read = 0;
-        let from = Viewpoint {
-            agent: skill,
-            is_prompt: true,
-            ..self.within(pick)
-        };
+        let from = Viewpoint::new(pick, skill, Stance::Prompt);
         let texts = [
             self.render_sized(&agent.prompt, &agent.prompt_tokens, from)?,
             self.render(&agent.task, from)?,

@@ -6,7 +6,7 @@ mod turn;
 mod values;
 mod view;
 
-pub(super) use reading::Viewpoint;
+pub(super) use reading::{Stance, Viewpoint};
 pub use store::*;
 pub use turn::*;
 pub use values::{Cell, Values, Write};

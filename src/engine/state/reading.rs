@@ -17,47 +17,56 @@ pub(in crate::engine) struct Viewpoint {
     pub turn: TurnId,
     /// Whose policy it is in.
     pub agent: AgentId,
-    /// The turn has ended, and the expression is its team's.
-    pub afterwards: bool,
-    /// For a tool's texts: the number of this run, and the call's input.
-    pub tool_run: Option<(u32, Text)>,
-    pub reply: Text,
-    pub is_prompt: bool,
-    pub outcome: Option<OutcomeKind>,
+    pub stance: Stance,
 }
 
-impl Step<'_, '_> {
-    pub(in crate::engine) fn within(&self, turn: TurnId) -> Viewpoint {
-        let agent = self.turn(turn).agent;
+#[derive(Clone, Copy)]
+pub(in crate::engine) enum Stance {
+    Rule,
+    Prompt,
+    /// A `set`, with the text just said.
+    Set(Text),
+    /// A tool's text, with the number of this run and the call's input.
+    Tool(u32, Text),
+    /// The turn has ended, and the expression is its team's.
+    Afterwards,
+    Expectation(OutcomeKind),
+}
+
+impl Viewpoint {
+    pub fn new(turn: TurnId, agent: AgentId, stance: Stance) -> Viewpoint {
         Viewpoint {
             turn,
             agent,
-            afterwards: false,
-            tool_run: None,
-            reply: Text::EMPTY,
-            is_prompt: false,
-            outcome: None,
+            stance,
         }
     }
 
+    fn is_afterwards(self) -> bool {
+        matches!(self.stance, Stance::Afterwards | Stance::Expectation(_))
+    }
+}
+
+impl Step<'_, '_> {
     pub(in crate::engine) fn after(&self, turn: TurnId) -> Viewpoint {
-        Viewpoint {
-            afterwards: true,
-            agent: self.turn(turn).speaker(),
-            ..self.within(turn)
-        }
+        Viewpoint::new(turn, self.turn(turn).speaker(), Stance::Afterwards)
     }
 
     /// A condition that cannot be computed for want of a key is false.
+    #[inline(always)]
     pub(in crate::engine) fn holds(
         &mut self,
         condition: &Condition,
         from: Viewpoint,
     ) -> Flow<bool> {
-        let expression = match condition {
-            Condition::Fixed(holds) => return Ok(*holds),
-            Condition::Varying(expression) => expression,
-        };
+        match condition {
+            Condition::Fixed(holds) => Ok(*holds),
+            Condition::Varying(expression) => self.test(expression, from),
+        }
+    }
+
+    #[inline(never)]
+    fn test(&mut self, expression: &Expression, from: Viewpoint) -> Flow<bool> {
         let marks = self.marks_read;
         let variables = self.variables(expression, from);
         self.marks_read = marks;
@@ -77,24 +86,26 @@ impl Step<'_, '_> {
         condition: &Condition,
         outcome: OutcomeKind,
     ) -> bool {
-        let from = Viewpoint {
-            outcome: Some(outcome),
-            ..self.after(TurnId::ROOT)
-        };
+        let from = Viewpoint::new(TurnId::ROOT, AgentId::ROOT, Stance::Expectation(outcome));
         self.holds(condition, from).unwrap_or(false)
     }
 
+    #[inline(always)]
     pub(in crate::engine) fn render(&mut self, template: &Template, from: Viewpoint) -> Flow<Text> {
         match template {
             Template::Fixed(text) => Ok(*text),
-            Template::Varying(expression) => {
-                let value = self.value(expression, from)?;
-                Ok(self.new_text(value.as_str().unwrap_or_default()))
-            }
+            Template::Varying(expression) => self.fill_in(expression, from),
         }
     }
 
+    #[inline(never)]
+    fn fill_in(&mut self, expression: &Expression, from: Viewpoint) -> Flow<Text> {
+        let value = self.value(expression, from)?;
+        Ok(self.new_text(value.as_str().unwrap_or_default()))
+    }
+
     /// A text whose size may be stated, in which case it is rendered only if something may read it.
+    #[inline(always)]
     pub(in crate::engine) fn render_sized(
         &mut self,
         template: &Template,
@@ -127,10 +138,16 @@ impl Step<'_, '_> {
         self.store.add_text(text, self.plan.tokenizer.count(text))
     }
 
+    #[inline(always)]
     pub(in crate::engine) fn joined(&mut self, texts: &[Text]) -> Text {
-        if let [only] = texts {
-            return *only;
+        match texts {
+            [only] => *only,
+            _ => self.join(texts),
         }
+    }
+
+    #[inline(never)]
+    fn join(&mut self, texts: &[Text]) -> Text {
         let tokens = texts
             .iter()
             .fold(0, |sum: u32, text| sum.saturating_add(text.tokens));
@@ -189,7 +206,8 @@ impl Step<'_, '_> {
             return lenient.or_else(|_| self.no_value(expression, from, failure));
         };
         self.hazard(from.turn, expression.place, HazardKind::ReadUnset { key });
-        let framework_raises = from.is_prompt && self.rules(from.turn).unset_key == UnsetKey::Raise;
+        let framework_raises = matches!(from.stance, Stance::Prompt)
+            && self.rules(from.turn).unset_key == UnsetKey::Raise;
         if framework_raises {
             self.shaped_by(from.turn, RuleName::UnsetKey);
         }
@@ -275,7 +293,7 @@ impl Step<'_, '_> {
 
     /// The turn whose values and messages are read.
     fn holder(&self, from: Viewpoint) -> &super::Turn {
-        self.turn(if from.afterwards {
+        self.turn(if from.is_afterwards() {
             self.turn(from.turn).parent
         } else {
             from.turn
@@ -284,7 +302,7 @@ impl Step<'_, '_> {
 
     fn cell(&self, key: KeyId, from: Viewpoint) -> Option<&super::Cell> {
         let hidden = match &self.plan[from.agent].view {
-            Some(View::Projection(view)) if !from.afterwards => {
+            Some(View::Projection(view)) if !from.is_afterwards() => {
                 view.keys.as_ref().is_some_and(|keys| !keys.contains(&key))
             }
             _ => false,
@@ -303,7 +321,7 @@ impl Step<'_, '_> {
 
     fn last(&self, from: Viewpoint) -> Option<Said> {
         let turn = self.turn(from.turn);
-        match from.afterwards {
+        match from.is_afterwards() {
             true => turn.answer.or_else(|| self.last_in(turn.history)),
             false => self.last_in(turn.opening),
         }
@@ -360,6 +378,10 @@ impl Step<'_, '_> {
                 fields.add(field, value);
             }
         };
+        let (nth, task) = match from.stance {
+            Stance::Tool(run, input) => (run, input),
+            _ => (agent.calls + u32::from(!from.is_afterwards()), turn.task),
+        };
         for read in &expression.reads {
             match read.var {
                 Var::Params => top.add("params", plan.jinja.params.clone()),
@@ -373,17 +395,10 @@ impl Step<'_, '_> {
                     top.add("input", store.text(request.text));
                 }
                 Var::Request => top.add("request", control.request + 1),
-                Var::Task => top.add(
-                    "task",
-                    store.text(from.tool_run.map_or(turn.task, |run| run.1)),
-                ),
+                Var::Task => top.add("task", store.text(task)),
                 Var::Agent => top.add("agent", plan[from.agent].name.as_str()),
                 Var::Visit => top.add("visit", agent.visits),
-                Var::Nth => top.add(
-                    "nth",
-                    from.tool_run
-                        .map_or(agent.calls + u32::from(!from.afterwards), |run| run.0),
-                ),
+                Var::Nth => top.add("nth", nth),
                 Var::LastFrom => group(
                     "last",
                     "from",
@@ -409,7 +424,11 @@ impl Step<'_, '_> {
                     group("result", "text", store.text(turn.results.text).into());
                 }
                 Var::ResultFailed => group("result", "failed", turn.results.failed.into()),
-                Var::Reply => top.add("reply", store.text(from.reply)),
+                Var::Reply => {
+                    if let Stance::Set(reply) = from.stance {
+                        top.add("reply", store.text(reply));
+                    }
+                }
                 Var::Key(key) => {
                     let cell = self.cell(key, from);
                     marks |= cell.map_or(0, |cell| cell.marks);
@@ -437,7 +456,11 @@ impl Step<'_, '_> {
                 Var::Tokens => top.add("tokens", self.ledger.total.tokens()),
                 Var::Cost => top.add("cost", self.ledger.total.cost_usd().unwrap_or(f64::NAN)),
                 Var::Seconds => top.add("seconds", self.ledger.now_ms / 1e3),
-                Var::Outcome => top.add("outcome", from.outcome.map_or("", OutcomeKind::name)),
+                Var::Outcome => {
+                    if let Stance::Expectation(outcome) = from.stance {
+                        top.add("outcome", outcome.name());
+                    }
+                }
             }
         }
         for (name, fields) in GROUPS.into_iter().zip(groups) {

@@ -245,6 +245,7 @@ impl<'p> Store<'p> {
     }
 
     /// `history` followed by `entry`, with `retold` characters around it.
+    #[inline(always)]
     pub(in crate::engine) fn push(
         &mut self,
         history: History,

@@ -145,7 +145,17 @@ impl Step<'_, '_> {
     }
 
     /// Lands an ended turn's writes in the turn that started it.
+    #[inline(always)]
     pub(in crate::engine) fn land_writes(&mut self, ended: TurnId) -> Flow {
+        if self.plan.keys.is_empty() {
+            Ok(())
+        } else {
+            self.land_each_write(ended)
+        }
+    }
+
+    #[inline(never)]
+    fn land_each_write(&mut self, ended: TurnId) -> Flow {
         if self.turn(ended).team.is_some() && self.rules(ended).writes_back == WritesBack::All {
             self.write_back_everything(ended);
         }

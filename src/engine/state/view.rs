@@ -1,9 +1,9 @@
 //! What a turn is given of the messages, and what it gives back.
 
-use super::{Carried, Entry, History, Message, MessageId, MessageKind, Part, TurnId};
+use super::{Carried, Entry, History, Message, MessageId, MessageKind, Part, Turn, TurnId};
 use crate::engine::Step;
 use crate::mapping::construct::Role;
-use crate::mapping::rules::{Remembers, RuleName, Rules, Sees, Shares};
+use crate::mapping::rules::{Remembers, RuleName, Rules, Sees, Shares, Window};
 use crate::scenario::plan::{AgentId, Target, View};
 use smallvec::SmallVec;
 
@@ -42,6 +42,15 @@ struct Lens<'p> {
     retold: u32,
 }
 
+impl Rules {
+    fn give_whole_log(&self) -> bool {
+        self.sees == Sees::Log
+            && self.remembers == Remembers::Shared
+            && self.adds.retold == 0
+            && self.window == Window::default()
+    }
+}
+
 impl Lens<'_> {
     fn is_clear(&self) -> bool {
         self.from.is_none()
@@ -53,6 +62,7 @@ impl Lens<'_> {
 }
 
 impl<'p> Step<'_, 'p> {
+    #[inline(always)]
     pub(in crate::engine) fn add_message(&mut self, id: TurnId, message: Message) -> MessageId {
         self.store.messages.push(message);
         self.ledger.size.messages += 1;
@@ -70,7 +80,20 @@ impl<'p> Step<'_, 'p> {
         }
     }
 
+    #[inline(always)]
     pub(in crate::engine) fn history_for(&mut self, id: TurnId, sources: &Sources) -> History {
+        let turn = self.turn(id);
+        let sees_whole_log = self.plan[turn.agent].view.is_none()
+            && self.plan.rules(turn.rules, turn.role).give_whole_log();
+        if sees_whole_log {
+            sources.log
+        } else {
+            self.partial_history(id, sources)
+        }
+    }
+
+    #[inline(never)]
+    fn partial_history(&mut self, id: TurnId, sources: &Sources) -> History {
         let (plan, rules, viewer) = (self.plan, self.rules(id), self.turn(id).agent);
         let retold = if plan[viewer].team.is_some() {
             0
@@ -311,13 +334,30 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// Adds what others get of an ended turn to its team's log, and to what its edges carry.
+    #[inline(always)]
     pub(in crate::engine) fn share(&mut self, ended: TurnId, carries: bool) {
-        let (turn, shares) = (self.turn(ended), self.rules(ended).shares);
-        let (team, log) = (turn.parent, self.turn(turn.parent).history);
-        if shares == Shares::All && log == turn.given && !carries {
-            self.turn_mut(team).history = turn.history;
-            return;
+        let &Turn {
+            parent,
+            given,
+            history,
+            rules,
+            role,
+            ..
+        } = self.turn(ended);
+        let (shares, log) = (
+            self.plan.rules(rules, role).shares,
+            &mut self.control.turns[parent].history,
+        );
+        match shares == Shares::All && *log == given && !carries {
+            true => *log = history,
+            false => self.share_entries(ended, shares, carries),
         }
+    }
+
+    #[inline(never)]
+    fn share_entries(&mut self, ended: TurnId, shares: Shares, carries: bool) {
+        let turn = self.turn(ended);
+        let (team, log) = (turn.parent, self.turn(turn.parent).history);
         let own_count = self.store[turn.history].len - self.store[turn.given].len;
         let entries = self.shared_entries(ended, shares);
         if entries.len() < own_count as usize && !matches!(turn.role, Role::Lead | Role::Branch) {

@@ -100,7 +100,7 @@ impl Builder {
             Meaning::Rules(patch) => Some(&**patch),
             _ => None,
         }));
-        let for_role = |&role: &Role| {
+        let mut for_role = |&role: &Role| {
             let mut rules = Rules::resolve(plan[team].orchestrator, role, &patches);
             for limit in &mut rules.limits {
                 let mut reaching = stated.iter().rev().filter(|stated| {
@@ -122,7 +122,7 @@ impl Builder {
             }
             rules
         };
-        let set = RuleSet(Role::ALL.iter().map(for_role).collect());
+        let set = RuleSet(std::array::from_fn(|index| for_role(&Role::ALL[index])));
         self.plan.rule_sets.push(set);
         RuleSetId(self.plan.rule_sets.len() as u32 - 1)
     }
