@@ -3,6 +3,7 @@
 //! [`Engine::step`] takes an [`Event`] and works through an agenda of jobs until every open turn
 //! waits for a [`Request`]. A driver answers those, owns the clock, and supplies the [`Luck`].
 
+mod agenda;
 mod agent;
 mod deadlock;
 mod ending;
@@ -22,8 +23,8 @@ pub use state::{MessageKind, State};
 use crate::mapping::rules::{RuleName, Rules};
 use crate::scenario::Plan;
 use crate::scenario::plan::{Drawn, Odds};
+use agenda::{Agenda, Job};
 use state::{Control, Ledger, Store, Turn, TurnId};
-use std::collections::VecDeque;
 
 /// How much a driver wants to know.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,20 +43,7 @@ pub struct Engine<'p> {
     /// What the steps so far have done. The driver takes them.
     pub facts: Vec<Fact>,
     detail: Detail,
-    agenda: VecDeque<(Job, TurnId, u32)>,
-}
-
-/// Something that a turn can do without waiting.
-#[derive(Clone, Copy)]
-enum Job {
-    /// Ask for approval if it needs one, then open its team or make its first call.
-    Begin,
-    /// Make a model call.
-    Call,
-    /// Start what its last reply called for, or take in the results.
-    Work,
-    /// Pass its work to whoever started it.
-    End,
+    agenda: Agenda,
 }
 
 impl<'p> Engine<'p> {
@@ -66,7 +54,7 @@ impl<'p> Engine<'p> {
             requests: Vec::new(),
             facts: Vec::new(),
             detail,
-            agenda: VecDeque::new(),
+            agenda: Agenda::default(),
         }
     }
 
@@ -79,20 +67,18 @@ impl<'p> Engine<'p> {
     }
 
     /// Applies one event. An answer to work that has been cancelled only moves the clock.
+    #[inline]
     pub fn step(&mut self, state: &mut State, event: Event, luck: &mut dyn Luck) {
         if state.ending.is_some() {
             return;
         }
-        let entries = self.store.entry_count();
         let mut step = self.stepper(state, luck);
         let result = step.take_event(event);
-        let ending = step.work_through_agenda(result).err();
-        if ending.is_some() {
-            step.salvage_writes();
+        let result = step.work_through_agenda(result);
+        step.ledger.size.entries += (step.store.entry_count() - step.entries_before) as u64;
+        if result.is_err() || step.control.awaited == 0 {
+            state.ending = Some(step.conclude(result));
         }
-        state.ending = ending;
-        state.ledger.size.entries += (self.store.entry_count() - entries) as u64;
-        self.agenda.clear();
     }
 
     /// Whether each `expect` line holds for a run that ended so. One that cannot be evaluated does not.
@@ -112,9 +98,11 @@ impl<'p> Engine<'p> {
         );
     }
 
+    #[inline(always)]
     fn stepper<'s>(&'s mut self, state: &'s mut State, luck: &'s mut dyn Luck) -> Step<'s, 'p> {
         Step {
             plan: self.plan,
+
             control: &mut state.control,
             ledger: &mut state.ledger,
             entries_before: self.store.entry_count(),
@@ -138,7 +126,7 @@ struct Step<'s, 'p> {
     store: &'s mut Store<'p>,
     requests: &'s mut Vec<Request>,
     facts: &'s mut Vec<Fact>,
-    agenda: &'s mut VecDeque<(Job, TurnId, u32)>,
+    agenda: &'s mut Agenda,
     luck: &'s mut dyn Luck,
     detailed: bool,
     /// Without one, none of the rules has a limit, so nothing is counted for them.
@@ -174,6 +162,7 @@ fn throw<T>(turn: TurnId, ending: Ending) -> Flow<T> {
 }
 
 impl<'p> Step<'_, 'p> {
+    #[inline(always)]
     fn take_event(&mut self, event: Event) -> Flow {
         let Event::Answered {
             ticket,
@@ -196,17 +185,18 @@ impl<'p> Step<'_, 'p> {
         }
     }
 
-    /// The error is how the run has ended.
-    fn work_through_agenda(&mut self, mut result: Flow) -> Result<(), Ending> {
+    /// The error is what nothing has caught.
+    #[inline(always)]
+    fn work_through_agenda(&mut self, mut result: Flow) -> Flow {
         loop {
             while let Err(halt) = result {
                 result = match halt.thrown_in.and_then(|turn| self.catcher(turn)) {
                     Some(called) => self.catch(called, halt.ending),
-                    None => return Err(halt.ending),
+                    None => return Err(halt),
                 };
             }
-            let Some((job, id, serial)) = self.agenda.pop_front() else {
-                break;
+            let Some((job, id, serial)) = self.agenda.pop() else {
+                return Ok(());
             };
             result = match job {
                 _ if self.turn(id).serial != serial => Ok(()),
@@ -216,20 +206,30 @@ impl<'p> Step<'_, 'p> {
                 Job::End => self.end(id),
             };
         }
-        match self.control.awaited {
-            _ if self.control.finished => Err(self
-                .control
-                .stopped_by
-                .take()
-                .map_or(Ending::Completed, Ending::Limit)),
-            0 => Err(Ending::Deadlock(self.waits())),
-            _ => Ok(()),
-        }
+    }
+
+    /// How a run ends that has been halted, or has nothing left to wait for.
+    #[inline(never)]
+    fn conclude(&mut self, result: Flow) -> Ending {
+        let ending = match result {
+            Ok(()) if self.control.finished => {
+                return self
+                    .control
+                    .stopped_by
+                    .take()
+                    .map_or(Ending::Completed, Ending::Limit);
+            }
+            Ok(()) => Ending::Deadlock(self.waits()),
+            Err(halt) => halt.ending,
+        };
+        self.agenda.clear();
+        self.salvage_writes();
+        ending
     }
 
     #[inline(always)]
     fn schedule(&mut self, job: Job, id: TurnId) {
-        self.agenda.push_back((job, id, self.turn(id).serial));
+        self.agenda.push((job, id, self.turn(id).serial));
     }
 
     #[inline(always)]

@@ -80,6 +80,7 @@ impl Step<'_, '_> {
         };
         let id = self.open_turn(caller, due, Some(slot as u32), moves);
         self.turn_mut(id).scope = id;
+        self.schedule(Job::Begin, id);
         self.copy_effects(caller, id, |retry| retry.map(Some));
         id
     }
@@ -168,6 +169,7 @@ impl Step<'_, '_> {
         Some(self.turn(thrown_in).scope).filter(|&scope| scope != TurnId::ROOT)
     }
 
+    #[inline(never)]
     pub(in crate::engine) fn catch(&mut self, called: TurnId, ending: Ending) -> Flow {
         if let Ending::Error(fault) = &ending
             && fault.kind == crate::engine::FaultKind::Driver

@@ -8,10 +8,8 @@ mod policy;
 mod round;
 mod tool;
 
-use super::state::{
-    Cue, Due, Flags, Message, MessageKind, Moves, Rare, Said, Sources, Turn, TurnId,
-};
-use super::{Ending, Fact, Fault, FaultKind, Flow, Job, Origin, Step, Why, throw};
+use super::state::{Cue, Due, Message, MessageKind, Moves, Said, Sources, Turn, TurnId};
+use super::{Ending, Fact, Fault, FaultKind, Flow, Origin, Step, Why, throw};
 use crate::mapping::construct::Role;
 use crate::scenario::jinja::Chain;
 use crate::scenario::plan::{AgentId, Marks};
@@ -29,49 +27,36 @@ impl Step<'_, '_> {
     ) -> TurnId {
         let outer = &mut self.control.turns[parent];
         outer.children += 1;
-        let (rule, results) = match due.cue {
-            Cue::Policy => self.control.agents[due.agent.index()]
-                .resume
-                .take()
-                .unwrap_or_default(),
-            _ => (0, due.results),
+        let (scope, depth, request, values) = (
+            outer.scope,
+            outer.depth,
+            outer.request,
+            outer.values.clone(),
+        );
+        let resumed = match due.cue {
+            Cue::Policy => self.control.agents[due.agent.index()].resume.take(),
+            _ => None,
         };
-        let turn = Turn {
-            serial: self.ledger.next_serial(),
-            agent: due.agent,
-            role: due.role,
-            rules: self.plan[due.agent].rules,
-            parent,
-            slot,
-            scope: outer.scope,
-            depth: outer.depth + u32::from(slot.is_some()),
-            origin: due.origin,
-            moves,
-            cue: due.cue,
-            rule,
-            results,
-            request: outer.request,
-            task: if due.payload.is_empty() {
-                self.store[outer.request].text
-            } else {
-                due.payload
-            },
-            carried: due.carried,
-            values: outer.values.clone(),
-            flags: Flags {
-                admitted: due.admitted,
-                ..Flags::default()
-            },
-            rare: (!due.overtaken_by.is_empty()).then(|| {
-                Box::new(Rare {
-                    overtaken_by: due.overtaken_by,
-                    ..Rare::default()
-                })
-            }),
-            ..Turn::default()
+        let (rule, results) = resumed.unwrap_or((0, due.results));
+        let task = if due.payload.is_empty() {
+            self.store[request].text
+        } else {
+            due.payload
         };
-        let id = self.control.turns.insert(turn);
-        self.schedule(Job::Begin, id);
+        let (serial, rules) = (self.ledger.next_serial(), self.plan[due.agent].rules);
+        let id = self.control.turns.vacancy();
+        let turn = &mut self.control.turns[id];
+        turn.forget_work();
+        (turn.serial, turn.agent, turn.role, turn.rules) = (serial, due.agent, due.role, rules);
+        (turn.parent, turn.slot, turn.scope, turn.depth) =
+            (parent, slot, scope, depth + u32::from(slot.is_some()));
+        (turn.origin, turn.moves, turn.cue, turn.rule, turn.results) =
+            (due.origin, moves, due.cue, rule, results);
+        (turn.request, turn.task, turn.carried, turn.values) = (request, task, due.carried, values);
+        turn.flags.admitted = due.admitted;
+        if !due.overtaken_by.is_empty() {
+            turn.rare_mut().overtaken_by = due.overtaken_by;
+        }
         id
     }
 

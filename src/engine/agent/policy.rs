@@ -1,7 +1,7 @@
 //! Decides a scripted reply: by the agent's policy, or by the cue that an orchestrator gave its lead.
 
 use crate::engine::state::{
-    Action, Actions, Cue, MessageKind, Moves, Reply, Stance, TurnId, Viewpoint, Write,
+    Action, Actions, Cue, MessageKind, Moves, Reply, Stance, Turn, TurnId, Viewpoint, Write,
 };
 use crate::engine::{Flow, Offer, Step};
 use crate::mapping::construct::Role;
@@ -52,7 +52,7 @@ impl<'p> Step<'_, 'p> {
                 let mut cursor = turn.rule;
                 let rule = self.next_rule(id, agent_id, &mut cursor, offer)?;
                 self.turn_mut(id).rule = cursor;
-                self.compose(id, &[(agent_id, rule)])
+                self.compose(id, [(agent_id, rule)])
             }
             Cue::Play(_) => self.play(id, offer),
             _ => {
@@ -186,21 +186,27 @@ impl<'p> Step<'_, 'p> {
 
     /// Builds the reply of the given rules, and applies their writes to the turn.
     #[inline(always)]
-    fn compose(&mut self, id: TurnId, played: &[Played<'p>]) -> Flow<Option<f64>> {
-        let (mut reply, moves) = (self.turn(id).reply, self.turn(id).moves);
-        let rules = || {
-            played
-                .iter()
-                .filter_map(|&(agent, rule)| Some((Viewpoint::new(id, agent, Stance::Rule), rule?)))
-        };
-        for (from, rule) in rules().filter(|(_, rule)| !rule.calls.is_empty()) {
-            reply.tokens = reply.tokens.saturating_add(self.add_calls(rule, from)?);
+    fn compose(&mut self, id: TurnId, played: impl AsRef<[Played<'p>]>) -> Flow<Option<f64>> {
+        let played = played.as_ref();
+        let &Turn {
+            mut reply, moves, ..
+        } = self.turn(id);
+        let from = |agent| Viewpoint::new(id, agent, Stance::Rule);
+        for &(agent, rule) in played {
+            if let Some(rule) = rule.filter(|rule| !rule.calls.is_empty()) {
+                reply.tokens = reply
+                    .tokens
+                    .saturating_add(self.add_calls(rule, from(agent))?);
+            }
         }
         reply.calls.end = self.store.next_action();
-        for (from, rule) in rules() {
-            reply.tokens = reply
-                .tokens
-                .saturating_add(self.add_handoffs(rule, from, moves)?);
+        for &(agent, rule) in played {
+            if let Some(rule) = rule {
+                reply.tokens =
+                    reply
+                        .tokens
+                        .saturating_add(self.add_handoffs(rule, from(agent), moves)?);
+            }
         }
         reply.handoffs = Actions {
             start: reply.calls.end,
@@ -208,8 +214,7 @@ impl<'p> Step<'_, 'p> {
         };
         let (mut duration, mut repeats) = (None::<f64>, false);
         for (position, &(agent, rule)) in played.iter().enumerate() {
-            let (text, tokens) =
-                self.words(Viewpoint::new(id, agent, Stance::Rule), rule, moves)?;
+            let (text, tokens) = self.words(from(agent), rule, moves)?;
             reply.text = if position == 0 {
                 text
             } else {

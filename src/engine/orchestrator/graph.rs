@@ -228,7 +228,7 @@ impl Step<'_, '_> {
     #[inline(never)]
     pub(super) fn note_starved_joins(&mut self, id: TurnId) {
         let team = self.team_mut(id);
-        if team.closing || team.gates.is_empty() {
+        if team.closing {
             return;
         }
         let team_id = team.id;

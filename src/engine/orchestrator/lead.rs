@@ -79,7 +79,7 @@ impl Step<'_, '_> {
         if self.turn(lead).moves != Moves::AsCalls {
             return Ok(());
         }
-        self.test_until(id, called)?;
+        self.test_until(id, self.declared(id), called)?;
         self.pass_handoff_outwards(called, id);
         if !self.lead_is_ideal(id) {
             let (done, turn) = (self.turn(called).done, self.turn_mut(lead));

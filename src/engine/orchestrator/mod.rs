@@ -11,7 +11,7 @@ use super::state::{ActionId, Carried, Due, Sources, TeamState, TurnId};
 use super::{Flow, Job, Origin, Step, Why};
 use crate::mapping::construct::{Orchestrator, Role};
 use crate::mapping::rules::{DoneExits, MergeOrder, NextRequest, RuleName, Rules, Schedule};
-use crate::scenario::plan::{AgentId, ORPHAN_CALL, Team, Text};
+use crate::scenario::plan::{AgentId, Team, Text, UNTRUSTED};
 
 impl<'p> Step<'_, 'p> {
     pub(super) fn team(&self, id: TurnId) -> &TeamState {
@@ -53,19 +53,13 @@ impl<'p> Step<'_, 'p> {
         }
         let turns_before = self.control.turns_taken;
         let state = self.turn_mut(id).team.get_or_insert_default();
-        let mut due = std::mem::take(&mut state.due);
-        due.clear();
-        **state = TeamState {
-            id: team_id,
-            turns_before,
-            due,
-            needs: plan[team_id].needs[request as usize]
-                .iter()
-                .copied()
-                .collect(),
-            ..TeamState::default()
+        state.reopen(team_id, turns_before);
+        state.needs.extend(&plan[team_id].needs[request as usize]);
+        let kept = if request > 0 {
+            self.agent_kept_from_last_request(id)
+        } else {
+            None
         };
-        let kept = self.agent_kept_from_last_request(id);
         self.control.teams[team_id.index()].opened_for = Some(request);
         match plan[team_id].orchestrator {
             Orchestrator::Static => self.open_graph(id),
@@ -81,6 +75,7 @@ impl<'p> Step<'_, 'p> {
     }
 
     /// The agents that take the request, unless a lead or the last request decides.
+    #[inline(always)]
     fn starters(&self, id: TurnId) -> &'p [AgentId] {
         let stated = &self.plan.requests[self.control.request as usize].start;
         if id == TurnId::ROOT && !stated.is_empty() {
@@ -158,10 +153,12 @@ impl<'p> Step<'_, 'p> {
         self.team_mut(id).due.push_back(due);
     }
 
-    fn runs_in_waves(&self, id: TurnId) -> bool {
-        match self.declared(id).orchestrator {
+    fn runs_in_waves(&self, team: &Team) -> bool {
+        match team.orchestrator {
             Orchestrator::Router => true,
-            Orchestrator::Static => self.team_rules(id).schedule == Schedule::Waves,
+            Orchestrator::Static => {
+                self.plan.rules(team.rules, Role::Member).schedule == Schedule::Waves
+            }
             _ => false,
         }
     }
@@ -213,8 +210,7 @@ impl<'p> Step<'_, 'p> {
             request: Some(outer.request),
             opens_team,
         };
-        let sender_marks = self.plan[due.origin.from].marks
-            | (self.store[outer.history].marks & crate::scenario::plan::UNTRUSTED);
+        let sender = due.origin.from;
         let moves = self.moves_under(
             self.declared(team).orchestrator,
             due.agent,
@@ -231,17 +227,17 @@ impl<'p> Step<'_, 'p> {
         self.turn_mut(id).spare_calls = spare_calls;
         let task_is_message = has_payload && self.sees_only_task(id);
         sources.request = sources.request.filter(|_| !task_is_message);
-        self.brief(
-            id,
-            &sources,
-            task_is_message.then_some(sender_marks & !ORPHAN_CALL),
-        );
+        let sender_marks = || self.plan[sender].marks | (self.store[sources.log].marks & UNTRUSTED);
+        self.brief(id, &sources, task_is_message.then(sender_marks));
+        self.schedule(Job::Begin, id);
         self.check_open_turns()
     }
 
     #[inline(never)]
     fn close_team(&mut self, id: TurnId) {
-        self.note_starved_joins(id);
+        if !self.team(id).gates.is_empty() {
+            self.note_starved_joins(id);
+        }
         while let Some(due) = self.team_mut(id).due.pop_front() {
             self.control.agents[due.agent.index()].busy = false;
         }
@@ -252,24 +248,31 @@ impl<'p> Step<'_, 'p> {
     }
 
     pub(super) fn member_ended(&mut self, ended: TurnId) -> Flow {
-        let id = self.turn(ended).parent;
-        self.turn_mut(ended).flags.ended = true;
-        let in_waves = self.runs_in_waves(id);
+        let turn = self.turn_mut(ended);
+        turn.flags.ended = true;
+        let id = turn.parent;
         let team = self.team_mut(id);
         team.running -= 1;
-        if in_waves && (team.running > 0 || !team.wave.is_empty() || !team.due.is_empty()) {
-            team.wave.push(ended);
-            if team.running > 0 || (!team.due.is_empty() && !team.closing) {
-                return self.advance(id);
-            }
-            let wave = self.wave_in_merge_order(id);
-            self.land(id, &wave)
+        let is_alone = team.running == 0 && team.wave.is_empty() && team.due.is_empty();
+        let declared = self.declared(id);
+        if is_alone || !self.runs_in_waves(declared) {
+            self.land(id, declared, &[ended])
         } else {
-            self.land(id, &[ended])
+            self.wait_for_wave(id, ended)
         }
     }
 
     #[inline(never)]
+    fn wait_for_wave(&mut self, id: TurnId, ended: TurnId) -> Flow {
+        let team = self.team_mut(id);
+        team.wave.push(ended);
+        if team.running > 0 || (!team.due.is_empty() && !team.closing) {
+            return self.advance(id);
+        }
+        let wave = self.wave_in_merge_order(id);
+        self.land(id, self.declared(id), &wave)
+    }
+
     fn wave_in_merge_order(&mut self, id: TurnId) -> Vec<TurnId> {
         let mut wave = std::mem::take(&mut self.team_mut(id).wave);
         match self.rules(wave[0]).merge {
@@ -285,10 +288,9 @@ impl<'p> Step<'_, 'p> {
 
     /// Takes in what these turns have shared and written, then decides who follows each.
     #[inline(always)]
-    fn land(&mut self, id: TurnId, ended: &[TurnId]) -> Flow {
-        let carries = self.declared(id).carries;
+    fn land(&mut self, id: TurnId, declared: &Team, ended: &[TurnId]) -> Flow {
         for &turn in ended {
-            self.share(turn, carries);
+            self.share(turn, declared.carries);
             self.land_writes(turn)?;
         }
         if self.has_framework
@@ -297,21 +299,23 @@ impl<'p> Step<'_, 'p> {
             self.check_wave_reached(last)?;
         }
         for &turn in ended {
-            self.follow(id, turn)?;
+            self.follow(id, declared, turn)?;
             self.control.turns.remove(turn);
         }
         self.advance(id)
     }
 
     #[inline(always)]
-    fn follow(&mut self, id: TurnId, ended: TurnId) -> Flow {
+    fn follow(&mut self, id: TurnId, declared: &Team, ended: TurnId) -> Flow {
         let turn = self.turn(ended);
         let (agent, done, has_spoken) = (turn.agent, turn.done, turn.flags.announced);
         let is_member = turn.role != Role::Lead || turn.speaker() != agent;
-        self.control.agents[agent.index()].busy = false;
+        if declared.orchestrator == Orchestrator::Queue {
+            self.control.agents[agent.index()].busy = false;
+        }
         if is_member && has_spoken {
             self.make_active(id, agent, ended);
-            self.test_until(id, ended)?;
+            self.test_until(id, declared, ended)?;
         }
         if done && id != TurnId::ROOT && self.team_rules(id).done_exits == DoneExits::All {
             self.turn_mut(id).done = true;
@@ -328,7 +332,7 @@ impl<'p> Step<'_, 'p> {
         if self.team(id).closing {
             return Ok(());
         }
-        match self.declared(id).orchestrator {
+        match declared.orchestrator {
             Orchestrator::Static => return self.follow_edges(id, ended),
             Orchestrator::Handoff if !leaves_team => self.follow_handoffs(id, ended),
             Orchestrator::RoundRobin => self.rotate(id, ended),
@@ -341,9 +345,11 @@ impl<'p> Step<'_, 'p> {
         Ok(())
     }
 
+    /// Remembers who holds control, if a further request could go there.
     #[inline(always)]
     fn make_active(&mut self, id: TurnId, agent: AgentId, ended: TurnId) {
-        if self.plan[agent].is_lead {
+        if self.control.request as usize + 1 == self.plan.requests.len() || self.plan[agent].is_lead
+        {
             return;
         }
         if self
@@ -353,16 +359,14 @@ impl<'p> Step<'_, 'p> {
         {
             let team = self.team(id).id;
             self.control.teams[team.index()].active = Some(agent);
-        } else if self.turn(ended).agent == agent
-            && self.plan.requests.len() > self.control.request as usize + 1
-        {
+        } else if self.turn(ended).agent == agent {
             self.shaped_by(ended, RuleName::StaysActive);
         }
     }
 
     #[inline(always)]
-    fn test_until(&mut self, id: TurnId, ended: TurnId) -> Flow {
-        if let Some(until) = &self.declared(id).until
+    fn test_until(&mut self, id: TurnId, declared: &Team, ended: TurnId) -> Flow {
+        if let Some(until) = &declared.until
             && self.holds(until, self.after(ended))?
         {
             self.team_mut(id).closing = true;

@@ -1,6 +1,6 @@
 //! The orchestrators in which one member passes to the next: handoff and round-robin.
 
-use crate::engine::state::{Cue, Due, Moves, TurnId};
+use crate::engine::state::{ActionId, Cue, Due, Moves, TurnId};
 use crate::engine::{Step, Why};
 use crate::mapping::construct::Role;
 use crate::mapping::rules::{RuleName, TextReply};
@@ -61,39 +61,54 @@ impl Step<'_, '_> {
         let was_approved = turn.team.is_none()
             && role != Role::Lead
             && matches!(turn.cue, Cue::Policy | Cue::Plain);
-        let handoff = self.inward_handoffs(ended).next();
+        let handoff = self.first_handoff(ended);
         let needs = &mut self.team_mut(id).needs;
         if let Some(position) = needs.iter().position(|&needed| needed == agent) {
             needs.remove(position);
         }
         let needed = needs.front().copied().filter(|_| role != Role::Lead);
-        let due = match (handoff, needed) {
+        let (next, why, action, admitted) = match (handoff, needed) {
             (_, None) if done => return,
             (Some((action, to)), _) if self.plan[to].is_lead => {
-                let next = needed.or(self.plan[agent].successor);
-                Due {
-                    role: Role::Lead,
-                    cue: self.pick_cue(id, next),
-                    ..self.due_after(ended, to, Why::Handoff, Some(action))
-                }
+                return self.hand_to_lead(id, ended, action, needed);
             }
             (Some((action, to)), _) => {
                 self.make_active(id, to, ended);
-                Due {
-                    admitted: was_approved,
-                    ..self.due_after(ended, to, Why::Handoff, Some(action))
-                }
+                (to, Why::Handoff, Some(action), was_approved)
             }
-            (None, Some(next)) => self.due_after(ended, next, Why::Needed, None),
+            (None, Some(next)) => (next, Why::Needed, None, false),
             (None, None) if may_go_again && self.rules(ended).text_reply == TextReply::Again => {
                 self.shaped_by(ended, RuleName::TextReply);
-                Due {
-                    admitted: true,
-                    ..self.due_after(ended, agent, Why::Again, None)
-                }
+                (agent, Why::Again, None, true)
             }
             (None, None) => return,
         };
-        self.make_due(id, due);
+        self.make_due(
+            id,
+            Due {
+                admitted,
+                ..self.due_after(ended, next, why, action)
+            },
+        );
+    }
+
+    #[cold]
+    fn hand_to_lead(
+        &mut self,
+        id: TurnId,
+        ended: TurnId,
+        action: ActionId,
+        needed: Option<AgentId>,
+    ) {
+        let cue = self.pick_cue(id, needed.or(self.plan[self.turn(ended).agent].successor));
+        let due = self.due_after(ended, self.declared(id).lead, Why::Handoff, Some(action));
+        self.make_due(
+            id,
+            Due {
+                role: Role::Lead,
+                cue,
+                ..due
+            },
+        );
     }
 }

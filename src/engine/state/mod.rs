@@ -129,10 +129,15 @@ impl State {
         state
     }
 
+    #[inline]
     pub(super) fn reset(&mut self, plan: &Plan) {
+        #[inline(always)]
         fn refill<T: Clone + Default>(items: &mut Vec<T>, count: usize) {
-            items.clear();
-            items.resize(count, T::default());
+            if items.len() == count {
+                items.iter_mut().for_each(|item| *item = T::default());
+            } else {
+                *items = vec![T::default(); count];
+            }
         }
         let (control, ledger) = (&mut self.control, &mut self.ledger);
         control.turns.reset(Values::initial(plan));

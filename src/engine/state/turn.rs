@@ -262,33 +262,36 @@ pub struct Turns {
 }
 
 impl Turns {
+    /// The slots are kept if the last run has left them all free.
+    #[inline(always)]
     pub(super) fn reset(&mut self, values: Values) {
-        self.slots.truncate(1);
-        self.free.clear();
-        let team = self.slots.pop().and_then(|root| root.team);
-        self.slots.push(Turn {
-            values,
-            team,
-            ..Turn::default()
-        });
-    }
-
-    pub(in crate::engine) fn insert(&mut self, turn: Turn) -> TurnId {
-        match self.free.pop() {
-            Some(id) => {
-                self[id] = turn;
-                id
-            }
-            None => {
-                self.slots.push(turn);
-                TurnId(self.slots.len() as u32 - 1)
-            }
+        if self.slots.is_empty() || self.count() > 1 {
+            *self = Turns {
+                slots: vec![Turn::default()],
+                free: Vec::new(),
+            };
         }
+        let root = &mut self.slots[0];
+        root.forget_work();
+        (root.serial, root.history, root.values, root.rare) = (0, History::default(), values, None);
     }
 
+    /// The id for the next turn.
+    #[inline(always)]
+    pub(in crate::engine) fn vacancy(&mut self) -> TurnId {
+        self.free.pop().unwrap_or_else(|| self.grow())
+    }
+
+    #[cold]
+    fn grow(&mut self) -> TurnId {
+        self.slots.push(Turn::default());
+        TurnId(self.slots.len() as u32 - 1)
+    }
+
+    #[inline(always)]
     pub(in crate::engine) fn remove(&mut self, id: TurnId) {
         let turn = &mut self[id];
-        (turn.serial, turn.team, turn.values) = (0, None, Values::default());
+        turn.vacate();
         let parent = turn.parent;
         self[parent].children -= 1;
         self.free.push(id);
@@ -333,7 +336,69 @@ impl std::ops::IndexMut<TurnId> for Turns {
     }
 }
 
+impl TeamState {
+    /// As new, with the memory that it had.
+    pub(in crate::engine) fn reopen(&mut self, team: TeamId, turns_taken: u64) {
+        let TeamState {
+            id,
+            running,
+            due,
+            wave,
+            visits,
+            turns_before,
+            closing,
+            gates,
+            deferred,
+            tasks,
+            needs,
+            last_speaker,
+            bad_picks,
+            chosen,
+            answers,
+        } = self;
+        (
+            *id,
+            *turns_before,
+            *running,
+            *closing,
+            *last_speaker,
+            *bad_picks,
+        ) = (team, turns_taken, 0, false, None, 0);
+        macro_rules! empty {
+            ($($collection:ident),*) => { $(if !$collection.is_empty() { $collection.clear(); })* };
+        }
+        empty!(
+            due, wave, visits, gates, deferred, tasks, needs, chosen, answers
+        );
+    }
+}
+
 impl Turn {
+    /// Clears what an earlier turn in this slot has counted, said and decided.
+    #[inline(always)]
+    pub(in crate::engine) fn forget_work(&mut self) {
+        (
+            self.children,
+            self.awaited,
+            self.spare_calls,
+            self.unstarted,
+            self.unfinished,
+        ) = Default::default();
+        (self.reply, self.tally, self.scope_tally) = Default::default();
+        (self.answer, self.handoffs, self.done, self.flags) = Default::default();
+    }
+
+    /// Lets go of all that a clone of the state would have to copy. `round` and `writes` keep their memory.
+    #[inline(always)]
+    fn vacate(&mut self) {
+        (self.serial, self.values) = (0, Values::default());
+        self.round.clear();
+        if self.team.is_some() || self.rare.is_some() || !self.writes.is_empty() {
+            (self.team, self.rare) = (None, None);
+            self.writes.clear();
+        }
+    }
+
     pub(in crate::engine) fn rare_mut(&mut self) -> &mut Rare {
         self.rare.get_or_insert_default()
     }
