@@ -270,11 +270,7 @@ impl<'p> Step<'_, 'p> {
     fn choose(&mut self, odds: &Odds) -> usize {
         match odds.weights.iter().position(|&weight| weight == 1.0) {
             Some(certain) => certain,
-            None => self.luck.choose(Choice {
-                site: odds.site,
-                weights: &odds.weights,
-                known: odds.known,
-            }),
+            None => self.luck.choose(odds.into()),
         }
     }
 

@@ -1,7 +1,7 @@
 //! What passes between the engine and a driver.
 
 use super::state::{History, TurnId};
-use crate::scenario::plan::{AgentId, Drawn, SiteId, Target, Text, ToolId};
+use crate::scenario::plan::{AgentId, Drawn, Odds, SiteId, Target, Text, ToolId};
 use serde::{Deserialize, Serialize};
 
 /// Answers the engine's questions of chance, on the spot.
@@ -18,6 +18,16 @@ pub struct Choice<'a> {
     pub weights: &'a [f64],
     /// If not, the weights are even.
     pub known: bool,
+}
+
+impl<'a> From<&'a Odds> for Choice<'a> {
+    fn from(odds: &'a Odds) -> Self {
+        Choice {
+            site: odds.site,
+            weights: &odds.weights,
+            known: odds.known,
+        }
+    }
 }
 
 pub enum Event {

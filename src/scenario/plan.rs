@@ -80,6 +80,8 @@ pub struct Plan {
     pub reads_text: bool,
     /// Some expression reads `speakers`.
     pub reads_speakers: bool,
+    /// Some expression reads `tokens`, `cost` or `seconds`.
+    pub reads_totals: bool,
     /// Why the framework would not build this design at all.
     pub refusal: Option<(Place, String)>,
     /// What was stated and has no effect.
@@ -163,11 +165,13 @@ pub struct Site {
     pub place: Place,
 }
 
+#[derive(Clone)]
 pub struct Drawn {
     pub site: SiteId,
     pub quantity: Quantity,
 }
 
+#[derive(Clone)]
 pub struct Odds {
     pub site: SiteId,
     /// They add up to 1. For a yes-or-no question, yes comes first.

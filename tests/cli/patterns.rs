@@ -223,3 +223,12 @@ fn an_agent_that_calls_itself_reaches_the_turn_limit() {
         "limit `limits.turns` (50, the default) was reached before a turn of a; the loop: a → a"
     );
 }
+
+#[test]
+fn several_starters_with_no_graph_run_together_before_the_rest() {
+    let run = run("start: [a, b]\nagents: {a: , b: , c: , d: }", "");
+    assert_eq!(
+        (run.speakers().as_str(), run.total("duration_ms")),
+        ("a b c d", 3_000.0)
+    );
+}

@@ -8,7 +8,7 @@ use crate::engine::{
 };
 use crate::mapping::construct::Role;
 use crate::mapping::limit::Then;
-use crate::scenario::plan::{Agent, AgentId, Marks, ModelId, ORPHAN_CALL, Price, Target, Text};
+use crate::scenario::plan::{Agent, Marks, ModelId, ORPHAN_CALL, Target, Text};
 use crate::text::thousands;
 
 /// Turns the characters that a framework adds into tokens.
@@ -138,7 +138,7 @@ impl<'p> Step<'_, 'p> {
         let output_tokens = turn.reply.tokens;
         self.control.agents[caller.index()].calls += 1;
         self.count_beyond_turn(id, |tally| tally.calls += 1);
-        self.charge(
+        self.ledger.charge(
             caller,
             self.plan[model].price,
             1,
@@ -223,31 +223,6 @@ impl<'p> Step<'_, 'p> {
                     spoke,
                 },
             );
-        }
-    }
-
-    /// `input_tokens` is negative where a real count corrects an estimate.
-    #[inline(always)]
-    pub(super) fn charge(
-        &mut self,
-        agent: AgentId,
-        price: Option<Price>,
-        calls: u64,
-        input_tokens: i64,
-        output_tokens: u32,
-    ) {
-        let cost = price.map_or(0.0, |price| {
-            input_tokens as f64 * price.input + f64::from(output_tokens) * price.output
-        });
-        for spend in [
-            &mut self.ledger.total,
-            &mut self.ledger.by_agent[agent.index()],
-        ] {
-            spend.calls += calls;
-            spend.input_tokens = spend.input_tokens.wrapping_add_signed(input_tokens);
-            spend.output_tokens += u64::from(output_tokens);
-            spend.priced_usd += cost;
-            spend.unpriced |= price.is_none();
         }
     }
 

@@ -66,7 +66,7 @@ impl Step<'_, '_> {
         let input_tokens = real
             .input_tokens
             .map_or(reply.input_tokens, |tokens| tokens.min(u32::MAX.into()));
-        self.charge(
+        self.ledger.charge(
             author,
             agent.model.and_then(|model| plan[model].price),
             0,

@@ -15,7 +15,7 @@ pub use view::{Projected, Recollection};
 
 use super::{Ending, LimitHit, Ticket};
 use crate::scenario::Plan;
-use crate::scenario::plan::AgentId;
+use crate::scenario::plan::{AgentId, Price};
 use minijinja::Value;
 
 /// One conversation. Its messages are in the engine's [`Store`], so a clone is small.
@@ -125,6 +125,7 @@ impl State {
             ledger: Ledger::default(),
             ending: None,
         };
+        state.ledger.by_agent = vec![Spend::default(); plan.agents.len()];
         state.reset(plan);
         state
     }
@@ -146,7 +147,7 @@ impl State {
         refill(&mut control.tool_uses, plan.tools.len());
         refill(&mut control.once_used, plan.once_rules);
         refill(&mut control.locks, plan.locks.len());
-        refill(&mut ledger.by_agent, plan.agents.len());
+
         control.blocked.clear();
         (control.request, control.turns_taken, control.lifetime) = (0, 0, Tally::default());
         (
@@ -155,10 +156,7 @@ impl State {
             control.stopped_by,
             control.finished,
         ) = (Value::UNDEFINED, 0, None, false);
-        *ledger = Ledger {
-            by_agent: std::mem::take(&mut ledger.by_agent),
-            ..Ledger::default()
-        };
+        ledger.clear();
         self.ending = None;
     }
 
@@ -178,6 +176,38 @@ impl Control {
 }
 
 impl Ledger {
+    /// Back to nothing, with a place for each agent still.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.by_agent.fill(Spend::default());
+        *self = Ledger {
+            by_agent: std::mem::take(&mut self.by_agent),
+            ..Ledger::default()
+        };
+    }
+
+    /// `input_tokens` is negative where a real count corrects an estimate.
+    #[inline(always)]
+    pub fn charge(
+        &mut self,
+        agent: AgentId,
+        price: Option<Price>,
+        calls: u64,
+        input_tokens: i64,
+        output_tokens: u32,
+    ) {
+        let cost = price.map_or(0.0, |price| {
+            input_tokens as f64 * price.input + f64::from(output_tokens) * price.output
+        });
+        for spend in [&mut self.total, &mut self.by_agent[agent.index()]] {
+            spend.calls += calls;
+            spend.input_tokens = spend.input_tokens.wrapping_add_signed(input_tokens);
+            spend.output_tokens += u64::from(output_tokens);
+            spend.priced_usd += cost;
+            spend.unpriced |= price.is_none();
+        }
+    }
+
     pub(super) fn next_serial(&mut self) -> u32 {
         self.serial += 1;
         self.serial

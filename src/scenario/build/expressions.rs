@@ -128,6 +128,8 @@ impl Builder {
                     Var::LastText | Var::Messages | Var::ResultText | Var::Task | Var::Reply
                 );
                 self.plan.reads_speakers |= read.var == Var::Speakers;
+                self.plan.reads_totals |=
+                    matches!(read.var, Var::Tokens | Var::Cost | Var::Seconds);
             }
             return Formula::Varying(Box::new(expression));
         }

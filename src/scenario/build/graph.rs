@@ -109,15 +109,30 @@ impl Builder {
             return Vec::new();
         }
         self.plan.teams[team.index()].graph.stated = stated.is_some();
-        let in_order = |pair: &[AgentId]| DraftEdge {
-            place: self.plan[pair[1]].place,
-            from: vec![pair[0]],
-            to: vec![Some(pair[1])],
+        stated.unwrap_or_else(|| self.declared_order(team))
+    }
+
+    /// Each agent leads to the next. Several starters run together, and the agents after them wait for all.
+    fn declared_order(&self, team: TeamId) -> Vec<DraftEdge> {
+        let Team { order, start, .. } = &self.plan[team];
+        let mut stages: Vec<Vec<AgentId>> = order.iter().map(|&agent| vec![agent]).collect();
+        if start.len() > 1 {
+            let starters: HashSet<_> = start.iter().collect();
+            let rest = stages
+                .into_iter()
+                .skip_while(|stage| !starters.contains(&stage[0]))
+                .filter(|stage| !starters.contains(&stage[0]));
+            stages = [start.clone()].into_iter().chain(rest).collect();
+        }
+        let edge = |pair: &[Vec<AgentId>]| DraftEdge {
+            place: self.plan[pair[1][0]].place,
+            from: pair[0].clone(),
+            to: vec![Some(pair[1][0])],
             when: Condition::Fixed(true),
             odds: None,
             settings: Settings::default(),
         };
-        stated.unwrap_or_else(|| self.plan[team].order.windows(2).map(in_order).collect())
+        stages.windows(2).map(edge).collect()
     }
 
     fn edge(&mut self, team: TeamId, file: &At<EdgeFile>) -> Option<DraftEdge> {

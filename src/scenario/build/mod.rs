@@ -121,6 +121,7 @@ impl Builder {
             once_rules: 0,
             reads_text: false,
             reads_speakers: false,
+            reads_totals: false,
             refusal: None,
             warnings: Vec::new(),
         };
