@@ -61,7 +61,7 @@ impl Class {
             Class::Space => 100 + length / 16 * 25,
             Class::Punctuation if alone_between_words => 30,
             Class::Punctuation => 100 + length.clamp(3, 8) * 25 - 75 + length / 16 * 100,
-            Class::Ideograph => 79 * length,
+            Class::Ideograph => 74 * length,
             Class::OtherLetter => 60 + 22 * length,
             Class::Symbol => 100 * length,
         }
