@@ -1,5 +1,6 @@
 //! The command line: one file for each command, with its `Args` and its `run`.
 
+mod compare;
 mod completions;
 mod import;
 mod interrupt;
@@ -7,6 +8,7 @@ mod live;
 mod man;
 mod map;
 pub mod output;
+mod replay;
 mod scan;
 mod scenario;
 mod simulate;
@@ -52,6 +54,7 @@ pub struct Cli {
 enum Command {
     Simulate(simulate::Args),
     Map(map::Args),
+    Compare(compare::Args),
     Scan(scan::Args),
     Import(import::Args),
     Completions(completions::Args),
@@ -63,6 +66,7 @@ impl Command {
         match self {
             Self::Simulate(args) => simulate::run(args),
             Self::Map(args) => map::run(args),
+            Self::Compare(args) => compare::run(args),
             Self::Scan(args) => scan::run(args),
             Self::Import(args) => import::run(args),
             Self::Completions(args) => completions::run(args),

@@ -118,7 +118,8 @@ pub fn run(args: Args) -> Result<Status> {
     args.check_view(&plan)?;
     let mut given = (args.approve || args.reject).then_some(args.approve);
     if args.live.live {
-        return args.deliver(args.live.run(&plan, &script, given, args.save.as_deref())?);
+        let run = args.live.run(&plan, &script, given, args.save.as_deref())?;
+        return args.deliver(run, saved.as_ref());
     }
     let run = simulate(&plan, &script, &mut |question| {
         given
@@ -128,7 +129,7 @@ pub fn run(args: Args) -> Result<Status> {
     if given.is_some() {
         output::warn("the run has met no approval to answer");
     }
-    args.deliver(run)
+    args.deliver(run, saved.as_ref())
 }
 
 impl Args {
@@ -178,7 +179,9 @@ impl Args {
     }
 
     /// Saves and prints a run.
-    fn deliver(&self, mut run: Run) -> Result<Status> {
+    fn deliver(&self, mut run: Run, saved: Option<&Run>) -> Result<Status> {
+        let replayed = saved.filter(|_| self.replay.is_some());
+        let divergences = replayed.map_or(Vec::new(), |saved| super::replay::verdict(saved, &run));
         let resume_flags = self.resume_flags(&run);
         if let Some(path) = self
             .save
@@ -200,13 +203,18 @@ impl Args {
                 output::print_json(&report::view::json(&run, agent))?
             }
             Some(agent) => format.print(&(), || report::view::page(&run, agent, self.full))?,
-            None => format.draw(
-                &run,
-                || report::run::page(&run, self.full),
-                &report::pictures::of_run(&run, self.full),
-            )?,
+            None => {
+                let page = || {
+                    let mut page = report::run::page(&run, self.full);
+                    report::compare::add_replay(&mut page, &divergences);
+                    page
+                };
+                format.draw(&run, page, &report::pictures::of_run(&run, self.full))?
+            }
         }
-        Ok(Status::at_fault_if(run.is_at_fault()))
+        Ok(Status::at_fault_if(
+            run.is_at_fault() || !divergences.is_empty(),
+        ))
     }
 
     /// What `--resume` needs beside the file, if the run can go on.

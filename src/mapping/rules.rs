@@ -303,6 +303,20 @@ macro_rules! rules {
                 $(if let Some(value) = &patch.$field { self.$field.clone_from(value); })*
                 merge_limits(&mut self.limits, &patch.limits);
             }
+
+            pub fn agrees_on(&self, rule: RuleName, other: &Rules) -> bool {
+                match rule {
+                    $(RuleName::$variant => self.$field == other.$field,)*
+                    RuleName::Limits => self.limits == other.limits,
+                }
+            }
+
+            pub fn take_over(&mut self, rule: RuleName, other: &Rules) {
+                match rule {
+                    $(RuleName::$variant => self.$field.clone_from(&other.$field),)*
+                    RuleName::Limits => self.limits.clone_from(&other.limits),
+                }
+            }
         }
 
         named! {

@@ -1,5 +1,7 @@
 //! One file for each result: turns it into a `Page`.
 
+pub mod compare;
+pub mod compare_diff;
 pub mod import;
 pub mod map;
 pub mod map_lists;

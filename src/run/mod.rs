@@ -2,9 +2,11 @@
 
 mod assumptions;
 mod clock;
+pub mod diff;
 mod driver;
 mod luck;
 mod notes;
+pub mod primitives;
 pub mod record;
 mod recorder;
 mod saved;

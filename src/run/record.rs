@@ -1,6 +1,7 @@
 //! The record of a run, which is also its JSON. Simulated, live and imported runs share it.
 
 use super::Replay;
+use super::primitives::Primitives;
 use crate::engine::{MessageKind, OutcomeKind, Why};
 use crate::mapping::rules::named;
 use serde::{Deserialize, Serialize};
@@ -51,6 +52,9 @@ pub struct Run {
     pub warnings: Vec<Warning>,
     #[serde(default)]
     pub assumptions: Vec<String>,
+    /// The design that was run. An imported run has none.
+    #[serde(default)]
+    pub primitives: Option<Primitives>,
     /// Only in a saved run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replay: Option<Replay>,
@@ -326,6 +330,7 @@ impl Run {
             notes: Vec::new(),
             warnings: Vec::new(),
             assumptions: Vec::new(),
+            primitives: None,
             replay: None,
         }
     }

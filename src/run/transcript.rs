@@ -36,6 +36,7 @@ impl Recorder<'_> {
         run.outcome = notes::outcome(plan, self.state.ending.as_ref(), pause, &run);
         (run.notes, run.warnings) = notes::of(plan, self.facts.iter().map(|(fact, ..)| fact));
         run.assumptions = assumptions(plan);
+        run.primitives = Some(super::primitives::Primitives::of(plan));
         run.unserved = self.unserved(&run);
         let mut results = Vec::new();
         self.engine

@@ -1,5 +1,6 @@
 //! Tests of the real binary: one module for each feature, and one program, so that it links once.
 
+pub mod compare;
 mod conformance;
 mod frameworks;
 pub mod harness;

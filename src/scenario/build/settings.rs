@@ -120,6 +120,10 @@ impl Builder {
                     limit.default = *number;
                 }
             }
+            if let Some(borrowed) = &plan.setup.options.borrowed {
+                let member = agent.map(|agent| plan[agent].name.as_str());
+                borrowed.apply(&plan[plan[team].agent].name, member, role, &mut rules);
+            }
             rules
         };
         let set = RuleSet(std::array::from_fn(|index| for_role(&Role::ALL[index])));

@@ -1,0 +1,272 @@
+//! `compare`: saved runs and scenarios, or one scenario under several designs.
+
+use super::Status;
+use super::output::{self, FormatFlag, STANDARD};
+use super::scenario::{InputFlags, parse_orchestrator};
+use crate::diagnostic::Source;
+use crate::files::{read_source, write_atomically};
+use crate::mapping::Mapping;
+use crate::mapping::construct::Orchestrator;
+use crate::run::diff::{Comparison, Entry, Gate};
+use crate::run::{MAX_SAVED_BYTES, Run, Script, simulate};
+use crate::scenario::{self, Options, Plan, Unsupported};
+use crate::{render, report};
+use anyhow::{Result, anyhow, bail};
+use indexmap::IndexSet;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  agentprim compare before.json after.json
+  agentprim compare team.yaml --orchestrator all
+  agentprim compare team.yaml --as langgraph,crewai,agents-sdk
+  agentprim compare main.json team.yaml --fail-if 'b.cost > 1.1 * a.cost'";
+
+const ALL: &str = "all";
+
+/// Set runs side by side: where they diverge, why, and what each costs
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Saved runs and scenarios, or one scenario with a list below; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Run each scenario under these orchestrators, or `all`
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    orchestrator: Vec<String>,
+
+    /// Run each scenario by these frameworks' rules, or `all`; `none` is the plain rules
+    #[arg(long = "as", value_name = "FRAMEWORK,…", value_delimiter = ',')]
+    frameworks: Vec<String>,
+
+    #[command(flatten)]
+    inputs: InputFlags,
+
+    /// The seed of each scenario's run [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// Show all of a long comparison
+    #[arg(long)]
+    full: bool,
+
+    /// Write the comparison as JSON
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// Exit with 1 if the runs differ
+    #[arg(long, help_heading = "Gates")]
+    exit_code: bool,
+
+    /// Exit with 1 if this holds. The runs a, b… have cost, tokens, calls, seconds and outcome
+    #[arg(long, value_name = "EXPR", help_heading = "Gates")]
+    fail_if: Vec<String>,
+
+    #[command(flatten)]
+    output: FormatFlag<STANDARD>,
+}
+
+/// One column of the comparison, before it is run.
+pub struct Design {
+    pub label: String,
+    pub subject: Subject,
+}
+
+pub enum Subject {
+    Saved(Box<Run>),
+    Scenario(Box<Plan>),
+    Unsupported(String),
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let script = Script {
+        seed: args.seed.unwrap_or(0),
+        ..Script::default()
+    };
+    let entry = |Design { label, subject }| {
+        let run = match subject {
+            Subject::Saved(run) => Ok(*run),
+            Subject::Scenario(plan) => Ok(simulate(&plan, &script, &mut |_| None)?),
+            Subject::Unsupported(cause) => Err(cause),
+        };
+        Ok(Entry { label, run })
+    };
+    let entries = args.designs()?.into_iter().map(entry);
+    let entries = entries.collect::<Result<Vec<_>>>()?;
+    let mut comparison = Comparison::of(&entries);
+    let gate = Gate::of(&comparison.runs);
+    let verdicts = args.fail_if.iter().map(|expression| gate.judge(expression));
+    comparison.fail_if = verdicts.collect::<Result<_>>()?;
+
+    if let Some(path) = &args.save {
+        write_atomically(path, render::json::render(&comparison)?.as_bytes())?;
+    }
+    let page = || report::compare::page(&comparison, args.full);
+    args.output.format.print(&comparison, page)?;
+    let has_failed = comparison.fail_if.iter().any(|verdict| verdict.failed);
+    Ok(Status::at_fault_if(
+        has_failed || args.exit_code && comparison.differs(),
+    ))
+}
+
+impl Args {
+    /// Each saved run, and each scenario under each orchestrator and framework.
+    fn designs(&self) -> Result<Vec<Design>> {
+        let is_stdin = |path: &&PathBuf| path.as_os_str() == "-";
+        if self.files.iter().filter(is_stdin).count() > 1 {
+            bail!("standard input can be read only once\nhelp: give the other as a file");
+        }
+        let variants = self.variants()?;
+        let (mut designs, mut warnings) = (Vec::new(), IndexSet::new());
+        let mut refusal = None;
+        for (path, name) in self.files.iter().zip(short_names(&self.files)) {
+            let source = read_source(path, MAX_SAVED_BYTES)?;
+            if Run::is_saved(&source) {
+                let subject = Subject::Saved(Run::read(&source)?.into());
+                designs.push(Design {
+                    label: name,
+                    subject,
+                });
+                continue;
+            }
+            for (variant, options) in &variants {
+                let subject = match load(&source, options) {
+                    Ok(plan) => {
+                        warnings.extend(plan.warnings.iter().cloned());
+                        Subject::Scenario(plan.into())
+                    }
+                    Err(error) => {
+                        let unsupported = error.downcast::<Unsupported>()?;
+                        let cause = unsupported.cause.clone();
+                        refusal.get_or_insert(unsupported);
+                        Subject::Unsupported(cause)
+                    }
+                };
+                let label = match self.files.len() {
+                    1 => variant.clone(),
+                    _ => format!("{name} {variant}").trim_end().to_owned(),
+                };
+                designs.push(Design { label, subject });
+            }
+        }
+        let has_scenario = designs
+            .iter()
+            .any(|design| matches!(design.subject, Subject::Scenario(_)));
+        match refusal {
+            Some(refusal) if variants.len() == 1 || !has_scenario => return Err(refusal.into()),
+            _ if !has_scenario => self.reject_scenario_flags()?,
+            _ => warnings.iter().for_each(output::warn),
+        }
+        if designs.len() < 2 {
+            bail!(
+                "there is only one run to compare\nhelp: give a second file, or a list such as `--orchestrator all` or `--as langgraph,crewai`"
+            );
+        }
+        Ok(designs)
+    }
+
+    /// The options for each run of a scenario, with what tells them apart.
+    fn variants(&self) -> Result<Vec<(String, Options)>> {
+        let orchestrators = listed(&self.orchestrator, Orchestrator::ALL.to_vec(), |name| {
+            parse_orchestrator(name)
+                .map_err(|help| anyhow!("unknown orchestrator `{name}`\nhelp: {help}"))
+        })?;
+        let wants_all = self.frameworks.iter().any(|name| is_all(name));
+        let runnable = wants_all.then(Mapping::builtin).into_iter().flatten();
+        let runnable = runnable.filter(|mapping| !mapping.constructs.is_empty());
+        let ids = runnable.map(|mapping| mapping.id).collect();
+        let frameworks = listed(&self.frameworks, ids, |name| Ok(name.to_owned()))?;
+        let (common, mut variants) = (self.inputs.apply(Options::default())?, Vec::new());
+        for &orchestrator in &orchestrators {
+            for framework in &frameworks {
+                let words = [
+                    orchestrator
+                        .filter(|_| orchestrators.len() > 1)
+                        .map(Orchestrator::name),
+                    framework
+                        .as_deref()
+                        .filter(|_| frameworks.len() > 1)
+                        .map(file_name),
+                ];
+                let options = Options {
+                    orchestrator,
+                    framework: framework.clone(),
+                    ..common.clone()
+                };
+                let words: Vec<_> = words.into_iter().flatten().collect();
+                variants.push((words.join(" "), options));
+            }
+        }
+        Ok(variants)
+    }
+
+    fn reject_scenario_flags(&self) -> Result<()> {
+        let flags = [
+            ("--orchestrator", !self.orchestrator.is_empty()),
+            ("--as", !self.frameworks.is_empty()),
+            ("--set", !self.inputs.params.is_empty()),
+            ("--prices", self.inputs.prices.is_some()),
+            ("--max-calls", self.inputs.max_calls.is_some()),
+            ("--seed", self.seed.is_some()),
+        ];
+        match flags.iter().find(|(_, is_given)| *is_given) {
+            None => Ok(()),
+            Some((flag, _)) => bail!(
+                "`{flag}` applies to scenarios, and a saved run stays as it was\nhelp: give the scenario in its place"
+            ),
+        }
+    }
+}
+
+fn load(source: &Source, options: &Options) -> Result<Plan> {
+    let most = crate::yaml::MAX_FILE_BYTES;
+    if source.text.len() as u64 > most {
+        bail!("`{}` is over {} MB, the limit", source.name, most >> 20);
+    }
+    scenario::load(source.clone(), options)
+}
+
+fn is_all(name: &str) -> bool {
+    name.trim().eq_ignore_ascii_case(ALL)
+}
+
+/// A list's items without repeats. With none, `None` stands for what the scenario states.
+fn listed<T: Clone + Eq + std::hash::Hash>(
+    names: &[String],
+    all: Vec<T>,
+    parse: impl Fn(&str) -> Result<T>,
+) -> Result<Vec<Option<T>>> {
+    let mut items = IndexSet::new();
+    for name in names.iter().filter(|name| !name.trim().is_empty()) {
+        match is_all(name) {
+            true => items.extend(all.iter().cloned()),
+            false => items.extend([parse(name.trim())?]),
+        }
+    }
+    Ok(match items.is_empty() {
+        true => vec![None],
+        false => items.into_iter().map(Some).collect(),
+    })
+}
+
+fn file_name(path: &str) -> &str {
+    let name = Path::new(path).file_name();
+    name.and_then(|name| name.to_str()).unwrap_or(path)
+}
+
+/// Each file name, with the folders that tell it from another of the same name.
+fn short_names(paths: &[PathBuf]) -> Vec<String> {
+    let name = |path: &PathBuf| {
+        let is_namesake = |other: &&PathBuf| other.file_name() == path.file_name();
+        let namesakes = || paths.iter().filter(is_namesake);
+        let mut folders = path.ancestors().skip(1);
+        let shared = folders.find(|folder| namesakes().all(|other| other.starts_with(folder)));
+        let rest = shared.and_then(|folder| path.strip_prefix(folder).ok());
+        match rest.unwrap_or(path).to_string_lossy() {
+            name if name == "-" => "stdin".to_owned(),
+            name => name.into_owned(),
+        }
+    };
+    paths.iter().map(name).collect()
+}

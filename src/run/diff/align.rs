@@ -1,0 +1,106 @@
+//! Lines up the speakers and the messages of two runs.
+
+use super::Pair;
+use crate::run::record::Message;
+use indexmap::IndexSet;
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+use std::hash::Hash;
+
+/// Items that are aligned at a time. It keeps the work linear, and needs no clock.
+const WINDOW: usize = 1_000;
+
+pub fn speakers(a: &[String], b: &[String]) -> Vec<Pair<String>> {
+    let rows = aligned(a.iter(), b.iter()).into_iter();
+    rows.map(|(row, _)| picked(row, a, b)).collect()
+}
+
+pub fn changed_messages(a: &[Message], b: &[Message]) -> Vec<Pair<Message>> {
+    let rows = aligned(a.iter().map(content), b.iter().map(content)).into_iter();
+    rows.filter(|&(_, same)| !same)
+        .map(|(row, _)| picked(row, a, b))
+        .collect()
+}
+
+/// What a message says, apart from where it stands and its size.
+pub fn content(message: &Message) -> impl Hash + Eq {
+    let calls: Vec<_> = message
+        .calls
+        .iter()
+        .map(|call| (&call.name, &call.input))
+        .collect();
+    (&message.from, message.kind, &message.text, calls)
+}
+
+fn picked<T: Clone>(row: Pair<usize>, a: &[T], b: &[T]) -> Pair<T> {
+    Pair {
+        a: row.a.map(|position| a[position].clone()),
+        b: row.b.map(|position| b[position].clone()),
+    }
+}
+
+/// Rows of positions, each with whether its two items are equal.
+fn aligned<K: Hash + Eq>(
+    a: impl Iterator<Item = K>,
+    b: impl Iterator<Item = K>,
+) -> Vec<(Pair<usize>, bool)> {
+    let mut known = IndexSet::new();
+    let a: Vec<_> = a.map(|key| known.insert_full(key).0).collect();
+    let b: Vec<_> = b.map(|key| known.insert_full(key).0).collect();
+    let (mut rows, mut done_a, mut done_b) = (Vec::new(), 0, 0);
+    while done_a < a.len() || done_b < b.len() {
+        let (rest_a, rest_b) = (&a[done_a..], &b[done_b..]);
+        let is_last = rest_a.len().max(rest_b.len()) <= WINDOW;
+        let mut window = window_rows(
+            &rest_a[..rest_a.len().min(WINDOW)],
+            &rest_b[..rest_b.len().min(WINDOW)],
+        );
+        if !is_last {
+            // What follows the last match may match something beyond the window.
+            let last_match = window.iter().rposition(|&(_, same)| same);
+            window.truncate(last_match.map_or(WINDOW, |last| (last + 1).max(WINDOW / 2)));
+        }
+        for ((in_a, in_b), same) in window {
+            let row = Pair {
+                a: in_a.then_some(done_a),
+                b: in_b.then_some(done_b),
+            };
+            (done_a, done_b) = (done_a + usize::from(in_a), done_b + usize::from(in_b));
+            rows.push((row, same));
+        }
+    }
+    rows
+}
+
+/// For each row, which sides have an item, and whether they are equal.
+fn window_rows(a: &[usize], b: &[usize]) -> Vec<((bool, bool), bool)> {
+    let operations = capture_diff_slices(Algorithm::Myers, a, b);
+    let rows = operations.iter().flat_map(|operation| {
+        let (tag, old, new) = operation.as_tag_tuple();
+        (0..old.len().max(new.len()))
+            .map(move |row| ((row < old.len(), row < new.len()), tag == DiffTag::Equal))
+    });
+    rows.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_insertion_in_a_long_run_is_the_only_change() {
+        let a = 0..5 * WINDOW;
+        let b = (0..WINDOW - 1).chain([usize::MAX; 3]);
+        let rows = aligned(a, b.chain(WINDOW - 1..5 * WINDOW));
+        let changed: Vec<_> = rows.iter().filter(|(_, same)| !same).collect();
+        assert_eq!(changed.len(), 3);
+        assert!(changed.iter().all(|(row, _)| row.a.is_none()));
+    }
+
+    #[test]
+    fn every_item_appears_once_and_in_order() {
+        let (a, b) = ((0..3_500).map(|n| n % 3), (0..2_200).map(|n| n * n % 7));
+        let rows = aligned(a, b);
+        assert!(rows.iter().filter_map(|(row, _)| row.a).eq(0..3_500));
+        assert!(rows.iter().filter_map(|(row, _)| row.b).eq(0..2_200));
+    }
+}

@@ -1,0 +1,165 @@
+//! Two or more runs side by side. This is also the JSON of `compare`.
+
+use super::{Cause, Diff, Divergence, Metric, Verdict, divergences, explain};
+use crate::engine::OutcomeKind;
+use crate::run::Run;
+use crate::run::record::{Outcome, Totals};
+use indexmap::IndexSet;
+use serde::Serialize;
+
+pub const FORMAT: &str = "agentprim.compare/1";
+
+/// One of the things that are compared.
+pub struct Entry {
+    pub label: String,
+    /// The run, or why the framework cannot make one.
+    pub run: Result<Run, String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    pub format: &'static str,
+    pub runs: Vec<Column>,
+    /// Only where there are exactly two runs.
+    pub diff: Option<Diff>,
+    pub fail_if: Vec<Verdict>,
+    pub assumptions: Vec<String>,
+}
+
+/// All but its letter and label are empty for a design that is `unsupported`.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Column {
+    pub letter: String,
+    pub label: String,
+    pub unsupported: Option<String>,
+    pub scenario: Option<String>,
+    pub orchestrator: Option<String>,
+    pub framework: Option<String>,
+    pub construct: Option<String>,
+    pub seed: Option<u64>,
+    pub outcome: Option<Outcome>,
+    pub totals: Option<Totals>,
+    pub unserved: Vec<String>,
+    pub broken_expectations: Vec<String>,
+    /// The totals in which no run that did the work is lower.
+    pub best: Vec<Metric>,
+    /// Where it first parts from the first run.
+    pub divergence: Option<Divergence>,
+    /// Its framework's rules that make it differ from the first run, or that one from another.
+    pub causes: Vec<Cause>,
+}
+
+/// `a` to `z`, then `aa`, `ab` and so on.
+pub fn letter(position: usize) -> String {
+    let last = char::from(b'a' + (position % 26) as u8);
+    match position / 26 {
+        0 => last.into(),
+        rounds => format!("{}{last}", letter(rounds - 1)),
+    }
+}
+
+impl Comparison {
+    pub fn of(entries: &[Entry]) -> Comparison {
+        let mut columns: Vec<_> = entries.iter().enumerate().map(Column::new).collect();
+        let runs: Vec<(usize, &Run)> = entries
+            .iter()
+            .enumerate()
+            .filter_map(|(position, entry)| Some((position, entry.run.as_ref().ok()?)))
+            .collect();
+        let mut diff = match runs[..] {
+            [(_, a), (_, b)] if entries.len() == 2 => Some(Diff::between(a, b)),
+            _ => None,
+        };
+        let mut causes = IndexSet::new();
+        for &(position, run) in runs.iter().skip(1) {
+            let (first, base) = runs[0];
+            let mut found = divergences(base, run);
+            explain(
+                [(&letter(first), base), (&letter(position), run)],
+                &mut found,
+            );
+            causes.extend(found.iter().flat_map(|found| found.causes.clone()));
+            columns[position].divergence = found.first().cloned();
+            if let Some(diff) = &mut diff {
+                diff.divergences = found;
+            }
+        }
+        for column in &mut columns {
+            let own = causes.iter().filter(|cause| cause.run == column.letter);
+            column.causes = own.cloned().collect();
+        }
+        mark_best(&mut columns);
+        let assumptions = runs.iter().flat_map(|(_, run)| run.assumptions.clone());
+        Comparison {
+            format: FORMAT,
+            runs: columns,
+            diff,
+            fail_if: Vec::new(),
+            assumptions: assumptions.collect::<IndexSet<_>>().into_iter().collect(),
+        }
+    }
+
+    pub fn differs(&self) -> bool {
+        let differs = |column: &Column| column.divergence.is_some() || column.unsupported.is_some();
+        self.diff.as_ref().is_some_and(|diff| !diff.same) || self.runs.iter().any(differs)
+    }
+}
+
+impl Column {
+    fn new((position, entry): (usize, &Entry)) -> Column {
+        let named = Column {
+            letter: letter(position),
+            label: entry.label.clone(),
+            unsupported: entry.run.as_ref().err().cloned(),
+            ..Column::default()
+        };
+        let Ok(run) = &entry.run else {
+            return named;
+        };
+        let broken = run.expectations.iter().filter(|line| !line.holds);
+        Column {
+            scenario: Some(run.scenario.clone()),
+            orchestrator: run.orchestrator.clone(),
+            framework: run.framework.clone(),
+            construct: run.construct.clone(),
+            seed: run.seed,
+            outcome: Some(run.outcome.clone()),
+            totals: Some(run.totals),
+            unserved: run.unserved.clone(),
+            broken_expectations: broken.map(|line| line.condition.clone()).collect(),
+            ..named
+        }
+    }
+
+    pub fn value(&self, metric: Metric) -> Option<f64> {
+        metric.of(self.totals.as_ref()?)
+    }
+
+    /// A run that stops early or skips work is cheap for the wrong reason.
+    pub fn did_the_work(&self) -> bool {
+        let kind = self.outcome.as_ref().map(|outcome| outcome.kind);
+        kind == Some(OutcomeKind::Completed)
+            && self.unserved.is_empty()
+            && self.broken_expectations.is_empty()
+    }
+}
+
+/// Nothing is best in a total that is unknown for a contender, or the same for all of them.
+fn mark_best(columns: &mut [Column]) {
+    let mut contenders: Vec<_> = columns
+        .iter_mut()
+        .filter(|column| column.did_the_work())
+        .collect();
+    for &metric in Metric::ALL {
+        let values = contenders.iter().map(|column| column.value(metric));
+        let Some(values) = values.collect::<Option<Vec<_>>>() else {
+            continue;
+        };
+        let least = values.iter().copied().fold(f64::INFINITY, f64::min);
+        if values.iter().any(|&value| value > least) {
+            let valued = contenders.iter_mut().zip(values);
+            let lowest = valued.filter(|&(_, value)| value == least);
+            lowest.for_each(|(column, _)| column.best.push(metric));
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The totals in which runs are compared. In each, less is better.
+
+use crate::mapping::rules::named;
+use crate::run::record::Totals;
+
+named! {
+    Metric {
+        ModelCalls = "model_calls",
+        Tokens = "tokens",
+        InputTokens = "input_tokens",
+        OutputTokens = "output_tokens",
+        LargestContext = "largest_context",
+        Cost = "cost_usd",
+        Duration = "duration_ms",
+    }
+}
+
+impl Metric {
+    /// `None` is unknown.
+    pub fn of(self, totals: &Totals) -> Option<f64> {
+        let count = match self {
+            Metric::ModelCalls => Some(totals.model_calls),
+            Metric::Tokens => totals.tokens(),
+            Metric::InputTokens => totals.input_tokens,
+            Metric::OutputTokens => totals.output_tokens,
+            Metric::LargestContext => totals.largest_context,
+            Metric::Cost => return totals.cost_usd,
+            Metric::Duration => return Some(totals.duration_ms),
+        };
+        count.map(|count| count as f64)
+    }
+}

@@ -1,0 +1,130 @@
+//! How two runs differ, why, and several runs side by side.
+
+mod align;
+mod causes;
+mod comparison;
+mod divergence;
+mod gate;
+mod metric;
+
+pub use causes::{Cause, explain};
+pub use comparison::{Column, Comparison, Entry, FORMAT, letter};
+pub use divergence::{Aspect, Divergence, divergences, excerpts, message_words};
+pub use gate::{Gate, Verdict};
+pub use metric::Metric;
+
+use super::Run;
+use super::record::{Message, without_float_noise};
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::Value as Json;
+use std::hash::Hash;
+
+/// Something in the first run and in the second. `None` where a run lacks it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Pair<T> {
+    pub a: Option<T>,
+    pub b: Option<T>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Diff {
+    /// Nothing below differs.
+    pub same: bool,
+    /// `None` if a run does not describe its design, as an imported one does not.
+    pub primitives: Option<Vec<PrimitiveDiff>>,
+    /// The first difference of each kind, earliest first.
+    pub divergences: Vec<Divergence>,
+    /// Every turn, aligned.
+    pub speakers: Vec<Pair<String>>,
+    /// Only those that differ.
+    pub messages: Vec<Pair<Message>>,
+    pub state: Vec<Change<Json>>,
+    pub totals: IndexMap<Metric, TotalChange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PrimitiveDiff {
+    pub primitive: &'static str,
+    pub changes: Vec<Change<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change<T> {
+    pub key: String,
+    pub a: Option<T>,
+    pub b: Option<T>,
+}
+
+/// `None` is unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct TotalChange {
+    pub a: Option<f64>,
+    pub b: Option<f64>,
+    pub change: Option<f64>,
+}
+
+impl Diff {
+    pub fn between(a: &Run, b: &Run) -> Diff {
+        let primitives = primitives(a, b);
+        let divergences = divergences(a, b);
+        let same_design = primitives
+            .iter()
+            .flatten()
+            .all(|primitive| primitive.changes.is_empty());
+        let total = |metric: Metric| {
+            let (a, b) = (metric.of(&a.totals), metric.of(&b.totals));
+            let change = a.zip(b).map(|(a, b)| without_float_noise(b - a));
+            (metric, TotalChange { a, b, change })
+        };
+        Diff {
+            same: same_design && divergences.is_empty(),
+            primitives,
+            divergences,
+            speakers: align::speakers(&a.speakers, &b.speakers),
+            messages: align::changed_messages(&a.pool.messages, &b.pool.messages),
+            state: changed_state(a, b),
+            totals: Metric::ALL.iter().copied().map(total).collect(),
+        }
+    }
+}
+
+fn primitives(a: &Run, b: &Run) -> Option<Vec<PrimitiveDiff>> {
+    let (a, b) = (a.primitives.as_ref()?.each(), b.primitives.as_ref()?.each());
+    let diff = |((primitive, a), (_, b))| PrimitiveDiff {
+        primitive,
+        changes: changes(a, b),
+    };
+    Some(a.into_iter().zip(b).map(diff).collect())
+}
+
+fn changed_state(a: &Run, b: &Run) -> Vec<Change<Json>> {
+    let keys = |run: &Run| {
+        let spaces = [
+            ("artifacts", &run.pool.artifacts),
+            ("context", &run.pool.context),
+        ];
+        let keys = spaces.into_iter().flat_map(|(space, keys)| {
+            keys.iter()
+                .map(move |(key, value)| (format!("{space}.{key}"), value.clone()))
+        });
+        keys.collect()
+    };
+    changes(&keys(a), &keys(b))
+}
+
+fn changes<K, T>(a: &IndexMap<K, T>, b: &IndexMap<K, T>) -> Vec<Change<T>>
+where
+    K: Hash + Eq + ToString,
+    T: Clone + PartialEq,
+{
+    let only_in_b = b.keys().filter(|&key| !a.contains_key(key));
+    let keys = a.keys().chain(only_in_b);
+    keys.filter(|&key| a.get(key) != b.get(key))
+        .map(|key| Change {
+            key: key.to_string(),
+            a: a.get(key).cloned(),
+            b: b.get(key).cloned(),
+        })
+        .collect()
+}
