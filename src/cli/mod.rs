@@ -3,6 +3,7 @@
 mod compare;
 mod completions;
 mod import;
+mod init;
 mod interrupt;
 mod live;
 mod man;
@@ -11,6 +12,7 @@ pub mod output;
 mod replay;
 mod scan;
 mod scenario;
+mod schema;
 mod simulate;
 mod study;
 
@@ -57,6 +59,8 @@ enum Command {
     Compare(compare::Args),
     Scan(scan::Args),
     Import(import::Args),
+    Init(init::Args),
+    Schema(schema::Args),
     Completions(completions::Args),
     Man(man::Args),
 }
@@ -69,6 +73,8 @@ impl Command {
             Self::Compare(args) => compare::run(args),
             Self::Scan(args) => scan::run(args),
             Self::Import(args) => import::run(args),
+            Self::Init(args) => init::run(args),
+            Self::Schema(args) => schema::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Man(args) => man::run(args),
         }

@@ -162,25 +162,43 @@ fn change_cell(metric: Metric, total: TotalChange) -> Text {
 
 /// A column for each run where they fit, else a row for each.
 fn totals_table(columns: &[Column]) -> Table {
-    let labels = ["", "outcome"].into_iter().chain(SHOWN.map(metric_label));
+    let labels = || ["outcome"].into_iter().chain(SHOWN.map(metric_label));
     let cells = |column: &Column| {
-        let heading = dim(format!("{} ", column.letter)) + name(&column.label);
         let values = SHOWN.map(|metric| value_cell(column, metric));
-        let cells = [heading, outcome_cell(column)].into_iter().chain(values);
-        cells.collect::<Vec<_>>()
+        [outcome_cell(column)].into_iter().chain(values).collect()
     };
-    let mut lines: Vec<Vec<Text>> = vec![labels.map(Text::from).collect()];
-    lines.extend(columns.iter().map(cells));
-    let widest = |line: &Vec<Text>| line.iter().map(|cell| cell.to_string().width()).max();
-    let width: usize = lines.iter().filter_map(widest).map(|width| width + 2).sum();
-    let fits = width - 2 <= WIDTH;
-    if fits {
-        let across = |field: usize| lines.iter().map(|line| line[field].clone()).collect();
-        lines = (0..lines[0].len()).map(across).collect();
+    let cells: Vec<Vec<Text>> = columns.iter().map(cells).collect();
+    let heading = |column: &Column| dim(format!("{} ", column.letter)) + name(&column.label);
+    let headings = [Text::default()]
+        .into_iter()
+        .chain(columns.iter().map(heading));
+    let mut across = Table::new(headings).right(1..);
+    for (field, label) in labels().enumerate() {
+        let values = cells.iter().map(|cells| cells[field].clone());
+        across.row([plain(label)].into_iter().chain(values));
     }
-    let mut table = Table::new(lines.remove(0)).right(if fits { 1.. } else { 2.. });
-    table.rows = lines;
-    table
+    if natural_width(&across) <= WIDTH {
+        return across;
+    }
+    let mut down = Table::new(["", ""].into_iter().chain(labels())).right(3..);
+    for (column, cells) in columns.iter().zip(cells) {
+        down.row(
+            [dim(&column.letter), name(&column.label)]
+                .into_iter()
+                .chain(cells),
+        );
+    }
+    down
+}
+
+fn natural_width(table: &Table) -> usize {
+    const GAP: usize = 2;
+    let widest = |position: usize| {
+        let cells = table.rows.iter().map(|row| &row[position]);
+        let cells = cells.chain([&table.columns[position].header]);
+        cells.map(|cell| cell.to_string().width() + GAP).max()
+    };
+    (0..table.columns.len()).filter_map(widest).sum::<usize>() - GAP
 }
 
 fn add_legend(page: &mut Page, columns: &[Column]) {

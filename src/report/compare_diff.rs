@@ -56,7 +56,14 @@ fn add_primitives(page: &mut Page, primitives: Option<&[PrimitiveDiff]>, full: b
     let changes: Vec<&Change<String>> = primitives.iter().flat_map(|diff| &diff.changes).collect();
     let mut table = Table::new(["part", "a", "b"]);
     add_rows(&mut table, &changes, full, 1, |_, change| {
-        let [a, b] = contrasted(change.a.clone(), change.b.clone(), "-", full);
+        let is_rule = change
+            .key
+            .split('.')
+            .rev()
+            .skip(1)
+            .any(|part| part == "rules");
+        let absent = if is_rule { "(plain)" } else { "-" };
+        let [a, b] = contrasted(change.a.clone(), change.b.clone(), absent, full);
         cells![&change.key, a, b].into()
     });
     page.table(table);

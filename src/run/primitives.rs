@@ -6,12 +6,13 @@ use crate::scenario::Plan;
 use crate::scenario::plan::*;
 use crate::text::{shortened, thousands};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Each stated part, such as `writer.prompt`, with its value in words.
 pub type Parts = IndexMap<String, String>;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default)]
 pub struct Primitives {
     pub agent: Parts,

@@ -4,12 +4,14 @@ use super::Replay;
 use super::primitives::Primitives;
 use crate::engine::{MessageKind, OutcomeKind, Why};
 use crate::mapping::rules::named;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 pub const FORMAT: &str = "agentprim.run/1";
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[schemars(title = "agentprim run")]
 pub struct Run {
     pub format: String,
     pub scenario: String,
@@ -57,10 +59,11 @@ pub struct Run {
     pub primitives: Option<Primitives>,
     /// Only in a saved run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Map<String, Json>>")]
     pub replay: Option<Replay>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Outcome {
     pub kind: OutcomeKind,
     pub detail: String,
@@ -71,7 +74,7 @@ pub struct Outcome {
     pub cycle: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Pool {
     pub messages: Vec<Message>,
     pub artifacts: Map<String, Json>,
@@ -83,14 +86,14 @@ pub struct Pool {
     pub tasks: Vec<Task>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Task {
     pub topic: String,
     pub from: String,
     pub claimed_by: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Message {
     /// Its position in the pool, from 0.
     pub id: usize,
@@ -105,7 +108,7 @@ pub struct Message {
     pub turn: Option<usize>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct MessageCall {
     /// For a handoff, `transfer_to_` and the agent.
     pub name: String,
@@ -114,7 +117,7 @@ pub struct MessageCall {
 
 pub const HANDOFF_PREFIX: &str = "transfer_to_";
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Write {
     /// `artifacts.KEY` or `context.KEY`.
     pub key: String,
@@ -124,7 +127,7 @@ pub struct Write {
     pub value: Json,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Call {
     pub agent: String,
     /// The real model's name, in a live or imported run.
@@ -153,7 +156,7 @@ pub struct Call {
 }
 
 /// All that call number `extends` saw, then the messages whose ids are in `ranges`.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Sees {
     pub extends: Option<usize>,
     pub ranges: Vec<[usize; 2]>,
@@ -162,7 +165,7 @@ pub struct Sees {
     pub text_only: Vec<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Handoff {
     pub from: String,
     pub to: String,
@@ -172,7 +175,7 @@ pub struct Handoff {
     pub kind: Why,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Turn {
     pub agent: String,
     pub kind: TurnKind,
@@ -192,7 +195,7 @@ named! {
     TurnKind { #[default] Agent = "agent", Lead = "lead", Team = "team", }
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Step {
     pub kind: WorkKind,
     pub agent: String,
@@ -208,13 +211,13 @@ named! {
 }
 
 /// A position in `calls` if the kind is `call`, else in `steps`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct PathItem {
     pub kind: WorkKind,
     pub index: usize,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Totals {
     pub model_calls: u64,
     pub input_tokens: Option<u64>,
@@ -228,7 +231,7 @@ pub struct Totals {
 }
 
 /// Its `duration_ms` is the time that its model calls took.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct AgentTotals {
     pub name: String,
     pub turns: u64,
@@ -236,19 +239,19 @@ pub struct AgentTotals {
     pub totals: Totals,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Expectation {
     pub condition: String,
     pub holds: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
 pub struct Note {
     pub rule: String,
     pub message: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
 pub struct Warning {
     /// As in `check`.
     pub kind: String,

@@ -1,5 +1,6 @@
 //! A scenario as users write it. The doc comments here become the JSON Schema's descriptions.
 
+use crate::mapping::construct::Orchestrator;
 use crate::mapping::rules::named;
 use crate::yaml::{At, Either, OneOrMany};
 use indexmap::IndexMap;
@@ -36,6 +37,11 @@ impl JsonSchema for Scalar {
     }
 }
 
+fn orchestrator_schema(_: &mut SchemaGenerator) -> Schema {
+    let names: Vec<_> = Orchestrator::names().map(|(name, _)| name).collect();
+    json_schema!({"type": ["string", "null"], "enum": names})
+}
+
 /// A multi-agent design: its agents, and who goes next.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -52,6 +58,7 @@ pub struct ScenarioFile {
     /// Name to agent, in order.
     pub agents: Option<At<Map<Option<AgentFile>>>>,
     /// static, handoff, selector, round-robin, queue, subagents, router or skills.
+    #[schemars(schema_with = "orchestrator_schema")]
     pub orchestrator: Option<Name>,
     /// Who takes the request; by default the first agent.
     pub start: Option<OneOrMany<Name>>,
@@ -153,6 +160,7 @@ agent_file! {
     a2a: At<Either<String, RemoteFile>>,
     /// A team's members.
     agents: At<Map<Option<AgentFile>>>,
+    #[schemars(schema_with = "orchestrator_schema")]
     orchestrator: Name,
     start: OneOrMany<Name>,
     graph: At<Vec<At<EdgeFile>>>,

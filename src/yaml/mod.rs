@@ -12,10 +12,12 @@ mod events;
 mod path;
 mod positions;
 mod recovery;
+mod schema;
 mod syntax;
 mod tree;
 mod wrappers;
 
+pub use schema::schema_for;
 pub use wrappers::{At, Either, OneOrMany};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, Source};

@@ -162,6 +162,17 @@ fn only_the_rule_that_causes_a_divergence_is_named() {
 }
 
 #[test]
+fn in_a_list_each_run_that_fails_has_its_rule_named() {
+    let flags = "--as swarm,agents-sdk,langgraph --format json";
+    let comparison = with(FAILING_TOOL, flags).run().json();
+    assert_eq!(comparison["baseline"], "b");
+    for failed in [0, 2] {
+        let rules = each(&comparison["runs"][failed]["causes"], "/rule");
+        assert_eq!(rules, json!(["tool_error"]));
+    }
+}
+
+#[test]
 fn no_rule_is_blamed_for_an_edit() {
     let edited = FAILING_TOOL.replace("call: lookup", "say: No.") + "framework: agents-sdk";
     let command = with(

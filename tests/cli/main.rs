@@ -1,7 +1,8 @@
 //! Tests of the real binary: one module for each feature, and one program, so that it links once.
 
-pub mod compare;
+mod compare;
 mod conformance;
+mod docs;
 mod frameworks;
 pub mod harness;
 mod import;
@@ -14,4 +15,5 @@ pub mod runs;
 mod scan;
 mod shell;
 mod simulate;
+mod starters;
 mod state;

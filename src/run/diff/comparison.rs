@@ -19,6 +19,8 @@ pub struct Entry {
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
     pub format: &'static str,
+    /// The run that the others are set against: of two the first, else the first that did the work.
+    pub baseline: Option<String>,
     pub runs: Vec<Column>,
     /// Only where there are exactly two runs.
     pub diff: Option<Diff>,
@@ -43,9 +45,9 @@ pub struct Column {
     pub broken_expectations: Vec<String>,
     /// The totals in which no run that did the work is lower.
     pub best: Vec<Metric>,
-    /// Where it first parts from the first run.
+    /// Where it first parts from the baseline.
     pub divergence: Option<Divergence>,
-    /// Its framework's rules that make it differ from the first run, or that one from another.
+    /// Its framework's rules that make it differ from the baseline, or the baseline from another.
     pub causes: Vec<Cause>,
 }
 
@@ -71,8 +73,13 @@ impl Comparison {
             _ => None,
         };
         let mut causes = IndexSet::new();
-        for &(position, run) in runs.iter().skip(1) {
-            let (first, base) = runs[0];
+        let is_sound = |&&(position, _): &&(usize, &Run)| columns[position].did_the_work();
+        let baseline = runs.iter().find(is_sound).filter(|_| diff.is_none());
+        let baseline = baseline.or(runs.first()).copied();
+        for &(position, run) in &runs {
+            let Some((first, base)) = baseline.filter(|&(first, _)| first != position) else {
+                continue;
+            };
             let mut found = divergences(base, run);
             explain(
                 [(&letter(first), base), (&letter(position), run)],
@@ -92,6 +99,7 @@ impl Comparison {
         let assumptions = runs.iter().flat_map(|(_, run)| run.assumptions.clone());
         Comparison {
             format: FORMAT,
+            baseline: baseline.map(|(position, _)| letter(position)),
             runs: columns,
             diff,
             fail_if: Vec::new(),

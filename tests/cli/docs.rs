@@ -1,0 +1,217 @@
+//! Runs the `$ agentprim …` commands in the `console` blocks of the README and the docs.
+//!
+//! - A page's commands run in order, in a folder of its own with `scenarios/` and `mappings/`.
+//! - A block that opens like ```` ```yaml file=team.yaml ```` writes that file.
+//! - The lines under a command are its output and errors. A line of `...` stands for any lines.
+//! - `> FILE` saves the output, and `$ echo $?` shows the exit status. Other programs are not run.
+//! - `UPDATE_DOCS=1 cargo test --test cli docs::` rewrites the outputs, and keeps each `...`.
+
+use crate::harness::{agentprim, repository};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use tempfile::{NamedTempFile, TempDir};
+
+const GAP: &str = "...";
+
+struct Shell {
+    folder: TempDir,
+    status: i32,
+    commands_run: usize,
+}
+
+impl Shell {
+    fn new() -> Shell {
+        let folder = TempDir::new().unwrap();
+        for shipped in ["scenarios", "mappings"] {
+            fs::create_dir(folder.path().join(shipped)).unwrap();
+            for file in files(shipped, "yaml") {
+                let copy = folder.path().join(shipped).join(file.file_name().unwrap());
+                fs::copy(file, copy).unwrap();
+            }
+        }
+        Shell {
+            folder,
+            status: 0,
+            commands_run: 0,
+        }
+    }
+
+    fn write(&self, name: &str, lines: &[&str]) {
+        let path = self.folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, lines.join("\n") + "\n").unwrap();
+    }
+
+    /// What a terminal would show, or `None` for another program.
+    fn run(&mut self, line: &str) -> Option<String> {
+        let words = shlex::split(line).unwrap_or_else(|| panic!("unbalanced quotes: {line}"));
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        let (arguments, saved_as) = match &words[..] {
+            ["echo", "$?"] => return Some(format!("{}\n", self.status)),
+            ["agentprim", arguments @ .., ">", file] => (arguments, Some(file)),
+            ["agentprim", arguments @ ..] => (arguments, None),
+            _ => return None,
+        };
+        let screen = NamedTempFile::new().unwrap();
+        let onto_screen = || screen.as_file().try_clone().unwrap();
+        let into = |file| File::create(self.folder.path().join(file)).unwrap();
+        let mut invocation = agentprim("").args(arguments.iter().copied().map(in_test_data));
+        let command = invocation.command().current_dir(self.folder.path());
+        command.stdout(saved_as.map_or_else(onto_screen, into));
+        command.stdin(Stdio::null()).stderr(onto_screen());
+        self.status = command.status().unwrap().code().unwrap();
+        self.commands_run += 1;
+        let shown = fs::read_to_string(screen.path()).unwrap();
+        Some(shown.replace(repository("").to_str().unwrap(), ""))
+    }
+
+    /// A `console` block, with each output that is out of date replaced.
+    fn replay(&mut self, block: &[&str]) -> Vec<String> {
+        let mut fresh = Vec::new();
+        for entry in block.chunk_by(|_, next| !next.starts_with("$ ")) {
+            let (command, shown) = (entry[0], &entry[1..]);
+            let shown = shown.strip_suffix(&[""]).unwrap_or(shown);
+            let output = command.strip_prefix("$ ").and_then(|line| self.run(line));
+            let lines = output.iter().flat_map(|output| output.lines());
+            let lines: Vec<_> = lines.map(str::trim_end).collect();
+            if output.is_none() || matches(shown, &lines) {
+                fresh.extend(entry.iter().map(|&line| line.to_owned()));
+            } else {
+                let spacing = &entry[1 + shown.len()..];
+                let entry = [&[command], &refreshed(shown, &lines)[..], spacing].concat();
+                fresh.extend(entry.into_iter().map(str::to_owned));
+            }
+        }
+        fresh
+    }
+
+    /// A whole page, with each output that is out of date replaced.
+    fn page(&mut self, text: &str) -> String {
+        let (mut fresh, mut lines) = (Vec::new(), text.lines());
+        while let Some(line) = lines.next() {
+            fresh.push(line.to_owned());
+            let about = line.trim_start_matches('`');
+            let fence = &line[..line.len() - about.len()];
+            if fence.len() < 3 {
+                continue;
+            }
+            let block: Vec<_> = lines.by_ref().take_while(|&line| line != fence).collect();
+            if let Some((_, name)) = about.split_once(" file=") {
+                self.write(name, &block);
+            }
+            match about {
+                "console" => fresh.extend(self.replay(&block)),
+                _ => fresh.extend(block.into_iter().map(str::to_owned)),
+            }
+            fresh.push(fence.to_owned());
+        }
+        fresh.join("\n") + "\n"
+    }
+}
+
+/// Test data is too large to copy, so it is read where it is.
+fn in_test_data(argument: &str) -> PathBuf {
+    match argument.starts_with("tests/") {
+        true => repository(argument),
+        false => argument.into(),
+    }
+}
+
+fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(repository(folder)).unwrap();
+    let paths = entries.map(|entry| entry.unwrap().path());
+    paths
+        .filter(|path| path.extension().is_some_and(|own| own == extension))
+        .collect()
+}
+
+fn matches(shown: &[&str], output: &[&str]) -> bool {
+    match shown {
+        [] => output.is_empty(),
+        [GAP, rest @ ..] => (0..=output.len()).any(|skipped| matches(rest, &output[skipped..])),
+        [line, rest @ ..] => output.first() == Some(line) && matches(rest, &output[1..]),
+    }
+}
+
+/// Each stretch between gaps, replaced by the stretch of the output that is most like it.
+fn refreshed<'a>(shown: &[&str], mut output: &[&'a str]) -> Vec<&'a str> {
+    if !shown.contains(&GAP) {
+        return output.to_vec();
+    }
+    let mut lines = Vec::new();
+    for stretch in shown.split(|&line| line == GAP) {
+        let length = stretch.len().min(output.len());
+        let distance = |&start: &usize| -> usize {
+            let pairs = stretch.iter().zip(&output[start..]);
+            pairs.map(|(old, new)| strsim::levenshtein(old, new)).sum()
+        };
+        let start = (0..=output.len() - length).min_by_key(distance).unwrap();
+        if lines.is_empty() && start > 0 {
+            lines.push(GAP);
+        }
+        lines.extend(&output[start..start + length]);
+        output = &output[start + length..];
+        if !output.is_empty() && lines.last() != Some(&GAP) {
+            lines.push(GAP);
+        }
+    }
+    lines
+}
+
+fn pages() -> Vec<PathBuf> {
+    [files("", "md"), files("docs", "md")].concat()
+}
+
+#[test]
+fn the_commands_in_the_docs_print_what_the_docs_show() {
+    let (mut stale, mut commands_run) = (String::new(), 0);
+    for path in pages() {
+        let (text, mut shell) = (fs::read_to_string(&path).unwrap(), Shell::new());
+        let (text, fresh) = (text.replace('\r', ""), shell.page(&text));
+        commands_run += shell.commands_run;
+        if fresh.trim_end() == text.trim_end() {
+            continue;
+        } else if std::env::var_os("UPDATE_DOCS").is_some() {
+            fs::write(&path, fresh).unwrap();
+        } else {
+            let diff = similar::TextDiff::from_lines(&text, &fresh);
+            stale += &format!("{}\n{}", path.display(), diff.unified_diff());
+        }
+    }
+    assert!(
+        stale.is_empty(),
+        "{stale}\nTo accept this, set UPDATE_DOCS=1."
+    );
+    assert!(commands_run > 0);
+}
+
+#[test]
+fn a_wrong_output_is_noticed_and_refreshed() {
+    let page = |shown: &str| {
+        let scenario = "```yaml file=s.yaml\nagents: {a: }\n```";
+        format!("{scenario}\n```console\n$ agentprim simulate s.yaml\n{shown}\n$ echo $?\n0\n```\n")
+    };
+    let right = page("...\nOutcome\ncompleted\n...");
+    assert_eq!(Shell::new().page(&right), right);
+    assert_eq!(
+        Shell::new().page(&page("...\nOutcome\ndeadlock\n...")),
+        right
+    );
+}
+
+#[test]
+fn each_link_to_a_file_leads_to_one() {
+    let mut broken = Vec::new();
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let targets = text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next());
+        let exists = |target: &str| page.parent().unwrap_or(Path::new("")).join(target).exists();
+        let missing = targets.filter(|target| !target.contains(':') && !exists(target));
+        broken.extend(missing.map(|target| format!("{}: {target}", page.display())));
+    }
+    assert_eq!(broken, [""; 0]);
+}
