@@ -2,8 +2,8 @@
 # Try `compare --orchestrator router,subagents,skills`.
 name: knowledge-router
 input:
-  - {text: How do I rotate an API key?, needs: handbook}
-  - {text: Why did we drop the v1 API?, needs: [repository, chat]}
+  - {text: "How do I rotate an API key?", needs: handbook}
+  - {text: "Why did we drop the v1 API?", needs: [repository, chat]}
 orchestrator: router
 
 lead: {name: router, prompt: Choose the sources for this question., prompt_tokens: 300}

@@ -1,5 +1,5 @@
 # One agent reasons, acts and observes: the second search needs the first one's answer.
-# Try --view analyst, then --set outage=1 with --as swarm and with --as agents-sdk.
+# Try --view analyst, and `compare --set outage=1 --as all` for a day when search is down.
 name: react
 input: What is the population of the city where the Rhine meets the Moselle?
 orchestrator: handoff
@@ -20,9 +20,9 @@ agents:
     policy:
       - say: First I need the city.
         call: {name: search, input: where the Rhine meets the Moselle}
-      - {when: result.failed, say: I cannot search just now., done: true}
+      - {when: result.failed, say: I cannot search just now.}
       - say: "It is {{ result.text }}. Now its population."
         call: {name: search, input: "population of {{ result.text }}"}
-      - {when: result.failed, say: I found the city but not its population., done: true}
+      - {when: result.failed, say: I found the city but not its population.}
       - say: "It has {{ result.text }} inhabitants."
         done: true

@@ -2,8 +2,8 @@
 # Try --view assistant, and `compare --orchestrator skills,subagents`.
 name: skills
 input:
-  - {text: Which region sold most in May?, needs: sql}
-  - {text: And in June?, needs: sql}
+  - {text: "Which region sold most in May?", needs: sql}
+  - {text: "And in June?", needs: sql}
   - {text: Chart both months., needs: charts}
 orchestrator: skills
 

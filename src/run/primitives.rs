@@ -1,6 +1,7 @@
 //! A run's design, primitive by primitive, so that two saved runs can show what was changed.
 
 use crate::mapping::construct::Role;
+use crate::mapping::limit::Limit;
 use crate::mapping::rules::{RuleName, Rules};
 use crate::scenario::Plan;
 use crate::scenario::plan::*;
@@ -378,11 +379,12 @@ fn add_rules(all: &mut Primitives, owner: &str, by_role: &[Rules], usual: &[Rule
 }
 
 fn rule_value(rule: RuleName, rules: &Rules) -> String {
-    if rule != RuleName::Limits {
-        return rules.value(rule);
-    }
-    joined(rules.limits.iter().filter_map(|limit| {
+    let limit = |limit: &Limit| {
         let name = limit.setting.as_deref().unwrap_or(limit.counts.name());
         Some(format!("{name} {} ({})", limit.default?, limit.then))
-    }))
+    };
+    match rule {
+        RuleName::Limits => joined(rules.limits.iter().filter_map(limit)),
+        _ => rules.value(rule),
+    }
 }

@@ -12,9 +12,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import yaml
 from jsonschema import Draft7Validator
 from jsonschema.validators import validator_for
+
+import yaml
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 
@@ -39,15 +40,14 @@ WRONG = [
 ]
 
 
-class Editor(yaml.SafeLoader):
+class Editor(yaml.CSafeLoader):
     """Reads as a YAML 1.2 editor does: `on` is text, and `<<` is a key like any other."""
 
-    yaml_implicit_resolvers: dict = {
-        first: [pair for pair in pairs if not pair[0].endswith(("bool", "merge", "timestamp"))]
-        for first, pairs in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
 
-
+Editor.yaml_implicit_resolvers = {
+    first: [pair for pair in pairs if not pair[0].endswith(("bool", "merge", "timestamp"))]
+    for first, pairs in yaml.SafeLoader.yaml_implicit_resolvers.items()
+}
 Editor.add_implicit_resolver("tag:yaml.org,2002:bool", re.compile("^(true|false)$"), list("tf"))
 
 
