@@ -64,7 +64,7 @@ impl Borrowed {
         let by_owner = teams.chain(members).map(|(team, member, rules)| {
             (
                 (plan[team.agent].name.clone(), member),
-                plan[rules].0.clone(),
+                plan[rules].0.to_vec(),
             )
         });
         Borrowed {
