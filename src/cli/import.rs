@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::Status;
-use super::output::{self, FormatFlag, STANDARD};
+use super::output::{self, FormatFlag, MERMAID, STANDARD};
 use crate::files::write_atomically;
 use crate::render::json;
 use crate::report;
@@ -44,7 +44,7 @@ pub struct Args {
     full: bool,
 
     #[command(flatten)]
-    output: FormatFlag<STANDARD>,
+    output: FormatFlag<{ STANDARD | MERMAID }>,
 }
 
 pub fn run(args: Args) -> Result<Status> {
@@ -62,7 +62,11 @@ pub fn run(args: Args) -> Result<Status> {
             if let Some(path) = &args.save {
                 write_atomically(path, json::render(&run)?.as_bytes())?;
             }
-            format.print(&run, || report::run::page(&run, args.full))?;
+            format.draw(
+                &run,
+                || report::run::page(&run, args.full),
+                &report::pictures::of_run(&run, args.full),
+            )?;
         }
         (runs, None) if args.save.is_some() => bail!(
             "`--save` writes one run, and there are {}\nhelp: pick one with `--run N`",
@@ -70,7 +74,11 @@ pub fn run(args: Args) -> Result<Status> {
         ),
         (runs, None) => {
             let summary = Summary::of(runs);
-            format.print(&summary, || report::import::summary(&summary, args.full))?;
+            format.draw(
+                &summary,
+                || report::import::summary(&summary, args.full),
+                &summary,
+            )?;
         }
     }
     Ok(Status::Fine)

@@ -1,6 +1,7 @@
 //! Many runs of a design: distributions, differences between designs, and behaviour under load.
 
 mod distribution;
+pub mod glimpse;
 pub mod interval;
 pub mod result;
 mod tally;

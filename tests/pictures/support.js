@@ -58,7 +58,7 @@ export async function screenshot(page, name) {
 }
 
 export const AWKWARD = [
-  "End", "</script><script>alert(1)</script>", "<!--<script>", "<img src=x onerror=alert(1)>", "say \"hi\" 'there'",
+  "End", "end of it", "</script><script>alert(1)</script>", "<!--<script>", "<img src=x onerror=alert(1)>", "say \"hi\" 'there'",
   "a;b", "#35; #x", "%% comment", "%%{init: 1}%%", "`code` **bold** _it_", "line\nbreak", "🤖👩‍👩‍👧", "研究员", "a->>b: c",
   "A-->B", "x|y[z](w)", "participant", "direction LR", "wrap: no", "$$x^2$$", "1. item", "- item", "&amp; &lt;",
   "fa:fa-car", "style a:#f00;", "back\\n\\", "a<br/>b", "www.example.com", "me@example.com", "~~gone~~", "---", "click n0",

@@ -1,7 +1,7 @@
 //! A chart. Positions are in percent, so it fills any width and its text keeps its size.
 
 use super::escape;
-use super::svg::{colour, fitted, legend, round, stretched};
+use super::svg::{colour, legend, round, stretched};
 use crate::render::picture::{Axis, Chart, Mark, Point, Scale, Series};
 
 const HEIGHT: usize = 190;
@@ -28,46 +28,37 @@ pub fn draw(chart: &Chart) -> String {
     let (x_title, y_title) = (escape(&chart.x.title), escape(&chart.y.title));
     format!(
         "<div class=\"chart\"><p>{y_title}</p>\
-         <svg height=\"{HEIGHT}\" role=\"img\" aria-label=\"{y_title} against {x_title}\">\n{}{}{}\
+         <svg height=\"{HEIGHT}\" role=\"img\" aria-label=\"{y_title} against {x_title}\">\n{}{}{}{}\
          <text class=\"x\" x=\"50%\" y=\"100%\" dy=\"36\">{x_title}</text></svg></div>\n{}",
         drawing.axes(),
         marks.collect::<String>(),
         drawing.guides(),
+        drawing.labels(),
         legend(named.map(|(number, series)| (format!("dot {}", colour(number)), &series.label))),
     )
 }
 
 fn scale(axis: &Axis, values: impl Iterator<Item = f64>) -> Scale {
-    match axis.categories.len() {
-        0 => Scale::spanning(values, axis.unit).rounded(),
-        count => Scale::counting(count),
-    }
-}
-
-fn category(axis: &Axis, value: f64) -> Option<&String> {
-    axis.categories.get(value.round() as usize)
-}
-
-fn tick_label(axis: &Axis, value: f64) -> String {
-    let columns = 48 / axis.categories.len().clamp(2, 6);
-    let name = category(axis, value).map(|name| fitted(name, columns));
-    escape(&name.unwrap_or_else(|| axis.unit.write_briefly(value)))
+    Scale::spanning(values.chain(axis.from_zero.then_some(0.0)), axis.unit).rounded()
 }
 
 impl<'a> Drawing<'a> {
     fn new(chart: &'a Chart) -> Self {
-        let rights = chart.series.iter().flat_map(|series| {
+        let sides = chart.series.iter().flat_map(|series| {
             let half = if let Mark::Bins(width) = series.mark {
                 width / 2.0
             } else {
                 0.0
             };
-            series.points.iter().map(move |point| point.x + half)
+            series
+                .points
+                .iter()
+                .flat_map(move |point| [(point.x - half).max(0.0), point.x + half])
         });
         let points = chart.series.iter().flat_map(|series| &series.points);
         Self {
             chart,
-            x: scale(&chart.x, rights.chain(chart.guides.iter().map(|(x, _)| *x))),
+            x: scale(&chart.x, sides.chain(chart.guides.iter().map(|(x, _)| *x))),
             y: scale(&chart.y, points.map(|point| point.y)),
         }
     }
@@ -83,12 +74,12 @@ impl<'a> Drawing<'a> {
     fn axes(&self) -> String {
         let (mut rules, mut labels) = (String::new(), String::new());
         for value in self.y.ticks() {
-            let (y, label) = (self.y(value), tick_label(&self.chart.y, value));
+            let (y, label) = (self.y(value), self.chart.y.unit.write_briefly(value));
             rules += &format!("<line x2=\"100%\" y1=\"{y}%\" y2=\"{y}%\"/>");
             labels += &format!("<text class=\"y\" x=\"-8\" y=\"{y}%\" dy=\"4\">{label}</text>");
         }
         for value in self.x.ticks() {
-            let (x, label) = (self.x(value), tick_label(&self.chart.x, value));
+            let (x, label) = (self.x(value), self.chart.x.unit.write_briefly(value));
             rules += &format!("<line x1=\"{x}%\" x2=\"{x}%\" y1=\"100%\" y2=\"103%\"/>");
             labels += &format!("<text class=\"x\" x=\"{x}%\" y=\"100%\" dy=\"18\">{label}</text>");
         }
@@ -122,12 +113,7 @@ impl<'a> Drawing<'a> {
     }
 
     fn tooltip(&self, series: &Series, point: &Point) -> String {
-        let write = |axis: &Axis, value| {
-            let value = category(axis, value)
-                .cloned()
-                .unwrap_or_else(|| axis.unit.write(value));
-            format!("{}: {value}", axis.title)
-        };
+        let write = |axis: &Axis, value| format!("{}: {}", axis.title, axis.unit.write(value));
         let detail = match point.detail.is_empty() {
             true => format!(
                 "{}\n{}",
@@ -161,6 +147,27 @@ impl<'a> Drawing<'a> {
         format!(
             "<rect x=\"{x}%\" y=\"{y}%\" width=\"{width}%\" height=\"{height}%\">{tooltip}</rect>"
         )
+    }
+
+    /// Points that nearly coincide share one label.
+    fn labels(&self) -> String {
+        let mut groups: Vec<([f64; 2], Vec<&str>)> = Vec::new();
+        let points = self.chart.series.iter().flat_map(|series| &series.points);
+        for point in points.filter(|point| !point.label.is_empty()) {
+            let [x, y] = [self.x(point.x), self.y(point.y)];
+            match groups
+                .iter_mut()
+                .find(|(at, _)| (at[0] - x).abs() < 4.0 && (at[1] - y).abs() < 7.0)
+            {
+                Some((_, labels)) => labels.push(&point.label),
+                None => groups.push(([x, y], vec![&point.label])),
+            }
+        }
+        let label = |([x, y], labels): ([f64; 2], Vec<&str>)| {
+            let labels = escape(&labels.join(" "));
+            format!("<text class=\"tag\" x=\"{x}%\" y=\"{y}%\" dx=\"-9\" dy=\"4\">{labels}</text>")
+        };
+        groups.into_iter().map(label).collect()
     }
 
     /// Each label has a height of its own, since guides can stand close together.

@@ -1,6 +1,6 @@
 //! Figures, and the styles and script that a page needs for them.
 
-use super::{chart, element, graph, radar, svg, timeline};
+use super::{chart, element, graph, radar, rows, svg, timeline};
 use crate::render::Block;
 use crate::render::picture::{Figure, Picture};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -22,6 +22,8 @@ fn figure(figure: &Figure, id: &str) -> String {
         Picture::Graph(graph) => graph::draw(graph, id),
         Picture::Chart(chart) => chart::draw(chart),
         Picture::Radar(radar) => radar::draw(radar),
+        Picture::Ranges(ranges) => rows::ranges(ranges),
+        Picture::Tracks(tracks) => rows::tracks(tracks),
     };
     let [title, caption] =
         [("h3", &figure.title), ("figcaption", &figure.caption)].map(|(tag, text)| {

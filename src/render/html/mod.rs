@@ -4,6 +4,7 @@ mod chart;
 mod figure;
 mod graph;
 mod radar;
+mod rows;
 mod svg;
 mod timeline;
 

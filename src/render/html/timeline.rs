@@ -64,7 +64,7 @@ impl<'a> Drawing<'a> {
         let times = timeline.work.iter().flat_map(|work| [work.start, work.end]);
         Self {
             timeline,
-            time: Scale::spanning(times, Unit::Milliseconds),
+            time: Scale::spanning(times.chain([0.0]), Unit::Milliseconds),
             row_height,
             middles: timeline.work.iter().zip(rows).map(middle).collect(),
             lane_tops,
@@ -223,7 +223,7 @@ impl<'a> Drawing<'a> {
             .work
             .iter()
             .filter_map(|work| work.input_tokens);
-        Scale::spanning(counts.map(|count| count as f64), Unit::Count).rounded()
+        Scale::spanning(counts.map(|count| count as f64).chain([0.0]), Unit::Count).rounded()
     }
 
     /// The input tokens of each call, joined into a line for each lane.

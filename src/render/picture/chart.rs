@@ -15,8 +15,7 @@ pub struct Chart {
 pub struct Axis {
     pub title: String,
     pub unit: Unit,
-    /// If there are any, the axis has these at 0, 1, 2… in place of numbers.
-    pub categories: Vec<String>,
+    pub from_zero: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +38,8 @@ pub enum Mark {
 pub struct Point {
     pub x: f64,
     pub y: f64,
+    /// A letter or two to write beside it.
+    pub label: String,
     /// Shown on pointing at it. If empty, its coordinates are.
     pub detail: String,
 }
@@ -74,7 +75,7 @@ impl Axis {
         Self {
             title: title.into(),
             unit,
-            categories: Vec::new(),
+            from_zero: true,
         }
     }
 }
@@ -83,9 +84,9 @@ impl Series {
     pub fn new(
         label: impl Into<String>,
         mark: Mark,
-        points: impl IntoIterator<Item = impl Into<Point>>,
+        points: impl IntoIterator<Item = Point>,
     ) -> Self {
-        let points = points.into_iter().map(Into::into);
+        let points = points.into_iter();
         Self {
             label: label.into(),
             mark,
@@ -96,9 +97,16 @@ impl Series {
     }
 }
 
-impl From<(f64, f64)> for Point {
-    fn from((x, y): (f64, f64)) -> Self {
-        let detail = String::new();
-        Self { x, y, detail }
+impl Point {
+    pub fn at(x: f64, y: f64) -> Self {
+        Self {
+            x,
+            y,
+            ..Self::default()
+        }
+    }
+
+    pub fn detailed(self, detail: String) -> Self {
+        Self { detail, ..self }
     }
 }

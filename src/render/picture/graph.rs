@@ -48,7 +48,7 @@ pub enum Line {
 }
 
 /// A way through the graph, such as the one that leads to a fault.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Route {
     pub label: String,
     pub detail: String,
@@ -105,7 +105,12 @@ impl Graph {
             let is_between = |&node: &usize| {
                 self.nodes[node].shape == Shape::Junction && has(from, node) && has(node, to)
             };
+            let is_answer = self
+                .edges
+                .get(&(to, from))
+                .is_some_and(|edge| edge.line == Line::Call);
             match (0..self.nodes.len()).find(is_between) {
+                _ if is_answer && !has(from, to) => {}
                 Some(junction) if !has(from, to) => hops.extend([(from, junction), (junction, to)]),
                 _ => hops.push((from, to)),
             }

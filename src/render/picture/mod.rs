@@ -3,12 +3,14 @@
 mod chart;
 mod graph;
 pub mod layout;
+mod rows;
 mod scale;
 mod sequence;
 mod timeline;
 
 pub use chart::{Axis, Chart, Mark, Point, Radar, Series, Spoke};
 pub use graph::{Edge, Graph, Line, Node, Route, Shape};
+pub use rows::{Range, Ranges, Track};
 pub use scale::{Scale, Unit};
 pub use sequence::{Event, Sequence};
 pub use timeline::{Arrow, Entry, Sight, Timeline, Work};
@@ -26,6 +28,13 @@ pub trait Pictures {
     }
 }
 
+/// For a result that has figures and no diagram.
+impl<F: Fn(&mut Page)> Pictures for F {
+    fn illustrate(&self, page: &mut Page) {
+        self(page);
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {
     pub title: Text,
@@ -40,6 +49,8 @@ pub enum Picture {
     Graph(Graph),
     Chart(Chart),
     Radar(Radar),
+    Ranges(Ranges),
+    Tracks(Vec<Track>),
 }
 
 pub enum Diagram {

@@ -72,12 +72,13 @@ fn round_up(value: f64) -> f64 {
 }
 
 impl Scale {
-    /// From exactly zero, or the least value if that is lower, to the greatest.
+    /// From exactly the least value to the greatest.
     pub fn spanning(values: impl IntoIterator<Item = f64>, unit: Unit) -> Self {
         let finite = values.into_iter().filter(|value| value.is_finite());
-        let (low, high) = finite.fold((0.0, 0.0), |(low, high), value| {
+        let (low, high) = finite.fold((f64::MAX, f64::MIN), |(low, high), value| {
             (value.min(low), value.max(high))
         });
+        let low = if low > high { 0.0 } else { low };
         let high = if high > low { high } else { low + 1.0 };
         let step = unit.step((high - low) / MOST_STEPS);
         Self { low, high, step }
@@ -89,15 +90,6 @@ impl Scale {
             low: (self.low / self.step + 1e-9).floor() * self.step,
             high: (self.high / self.step - 1e-9).ceil() * self.step,
             ..self
-        }
-    }
-
-    /// With one tick for each of this many things, and half a step to spare at each end.
-    pub fn counting(count: usize) -> Self {
-        Self {
-            low: -0.5,
-            high: count as f64 - 0.5,
-            step: (count as f64 / (MOST_STEPS + 1.0)).ceil().max(1.0),
         }
     }
 
@@ -118,7 +110,7 @@ mod tests {
     use super::*;
 
     fn labels(high: f64, unit: Unit) -> String {
-        let ticks = Scale::spanning([high], unit).rounded().ticks();
+        let ticks = Scale::spanning([0.0, high], unit).rounded().ticks();
         let labels: Vec<_> = ticks.map(|tick| unit.write_briefly(tick)).collect();
         labels.join(", ")
     }

@@ -47,7 +47,12 @@ fn summary(run: &Run) -> Text {
     let broken = (broken > 0).then(|| crate::render::bad(plural(broken, "broken expectation")));
     let verdicts = [outcome_kind(run.outcome.kind)].into_iter().chain(broken);
     Text::join(
-        verdicts.chain(figures.into_iter().flatten().map(Text::from)),
+        verdicts.chain(figures.into_iter().flatten().map(unbroken)),
         " · ",
     )
+}
+
+/// A number and its unit stay on one line.
+fn unbroken(figure: String) -> Text {
+    figure.replace(' ', "\u{a0}").into()
 }

@@ -1,0 +1,209 @@
+//! Studies: how each total is distributed, and cost against time.
+
+use super::spending::Spending;
+use crate::engine::OutcomeKind;
+use crate::render::picture::*;
+use crate::render::{Block, Page};
+use crate::report::study::{figure, label, setting};
+use crate::scenario::Plan;
+use crate::study::glimpse::{Glimpse, first_runs};
+use crate::study::result::{Bin, Spread, Study, Sweep, Total};
+use crate::text::{duration, percent, plural};
+use indexmap::IndexMap;
+
+/// More rows than this are not told apart in a picture; the tables have them all.
+const MOST_ROWS: usize = 40;
+
+pub fn of_study<'a>(study: &'a Study, plan: &'a Plan) -> impl Pictures {
+    move |page: &mut Page| {
+        let mut figures = vec![cloud(study, plan)];
+        figures.extend(histograms(study));
+        replace_bars(page, figures);
+    }
+}
+
+/// For studies side by side, each under its label.
+pub fn of_studies<'a>(studies: impl Iterator<Item = (String, &'a Study)> + Clone) -> impl Pictures {
+    move |page: &mut Page| {
+        page.prepend([Block::Figures(side_by_side(&Vec::from_iter(
+            studies.clone(),
+        )))])
+    }
+}
+
+pub fn of_sweep(sweep: &Sweep<Study>) -> impl Pictures {
+    of_studies(sweep.rows.iter().map(|row| (setting(row), &row.result)))
+}
+
+/// The figures go first, in place of the page's histograms in characters.
+pub(super) fn replace_bars(page: &mut Page, figures: Vec<Figure>) {
+    while let Some(at) = page
+        .blocks
+        .iter()
+        .position(|block| matches!(block, Block::Bars(_)))
+    {
+        let has_heading = at > 0 && matches!(page.blocks[at - 1], Block::Heading(_));
+        page.blocks.drain(at - usize::from(has_heading)..=at);
+    }
+    page.prepend([Block::Figures(figures)]);
+}
+
+fn unit(total: Total) -> Unit {
+    match total {
+        Total::Cost => Unit::Dollars,
+        Total::Duration => Unit::Milliseconds,
+        _ => Unit::Count,
+    }
+}
+
+fn spending<'a>(mut studies: impl Iterator<Item = &'a Study>) -> Spending {
+    Spending::of(studies.all(|study| study.total(Total::Cost).is_some()))
+}
+
+fn shown(spending: Spending) -> [Total; 3] {
+    [
+        spending.pick(Total::Cost, Total::InputTokens),
+        Total::Duration,
+        Total::ModelCalls,
+    ]
+}
+
+pub(super) fn histograms(study: &Study) -> impl Iterator<Item = Figure> {
+    let totals = shown(spending([study].into_iter())).into_iter();
+    totals.filter_map(|total| histogram(label(total), &study.total(total)?.spread, total))
+}
+
+/// `None` for a figure that hardly varies.
+pub(super) fn histogram(what: &str, spread: &Spread, total: Total) -> Option<Figure> {
+    let [first, _, ..] = spread.histogram[..] else {
+        return None;
+    };
+    let (width, unit) = (first.to? - first.from, unit(total));
+    let all: u64 = spread.histogram.iter().map(|bin| bin.count).sum();
+    // A bin of whole numbers holds `from`, and not `to`.
+    let gap = f64::from(unit == Unit::Count);
+    let range = |bin: &Bin| match bin.to.map(|to| to - gap) {
+        Some(to) if to == bin.from => figure(total, to),
+        to => format!(
+            "{} to {}",
+            figure(total, bin.from),
+            figure(total, to.unwrap_or(spread.max))
+        ),
+    };
+    let column = |bin: &Bin| {
+        let share = bin.count as f64 / all as f64;
+        let detail = format!(
+            "{}: {} ({})",
+            range(bin),
+            plural(bin.count, "run"),
+            percent(share)
+        );
+        Point::at(bin.from + (width - gap) / 2.0, share).detailed(detail)
+    };
+    let (body, tail): (Vec<&Bin>, Vec<&Bin>) =
+        spread.histogram.iter().partition(|bin| bin.to.is_some());
+    let body = Series::new("", Mark::Bins(width), body.into_iter().map(column));
+    let tail = tail.into_iter().map(|bin| {
+        Series::new(
+            format!("the tail, {}", range(bin)),
+            Mark::Bins(width),
+            [column(bin)],
+        )
+    });
+    let x = Axis {
+        from_zero: false,
+        ..Axis::new(what, unit)
+    };
+    let mut chart = Chart::new(
+        x,
+        Axis::new("share of runs", Unit::Share),
+        [body].into_iter().chain(tail),
+    );
+    chart.guides = [("median", spread.p50), ("p95", spread.p95)]
+        .map(|(name, value)| (value, format!("{name} {}", figure(total, value))))
+        .into();
+    Some(Figure::new(
+        format!("Runs by {what}"),
+        Picture::Chart(chart),
+    ))
+}
+
+fn cloud(study: &Study, plan: &Plan) -> Figure {
+    let (spending, runs) = (spending([study].into_iter()), first_runs(plan, study));
+    let dot = |run: &Glimpse| {
+        let spent = spending.pick(run.cost_usd, run.tokens as f64);
+        let words = [spending.axis().unit.write(spent), duration(run.duration_ms)];
+        Point::at(run.duration_ms, spent).detailed(format!(
+            "seed {}: {}",
+            run.seed,
+            words.join(", ")
+        ))
+    };
+    let mut by_outcome = IndexMap::<OutcomeKind, Vec<Point>>::new();
+    for run in &runs {
+        by_outcome.entry(run.outcome).or_default().push(dot(run));
+    }
+    by_outcome.sort_keys();
+    let series = by_outcome
+        .into_iter()
+        .map(|(kind, dots)| Series::new(kind.name(), Mark::Dots, dots));
+    let caption = format!(
+        "The first {}. Point at one for its seed.",
+        plural(runs.len() as u64, "run")
+    );
+    spending.figure("against time", series).caption(caption)
+}
+
+pub(super) fn side_by_side(studies: &[(String, &Study)]) -> Vec<Figure> {
+    let (all, studies) = (studies.len(), &studies[..studies.len().min(MOST_ROWS)]);
+    let spending = spending(studies.iter().map(|(_, study)| *study));
+    let means = studies.iter().filter_map(|(name, study)| {
+        let mean = |total| Some(study.total(total)?.spread.mean);
+        let tokens = mean(Total::InputTokens)? + mean(Total::OutputTokens)?;
+        let point = Point::at(
+            mean(Total::Duration)?,
+            spending.pick(mean(Total::Cost), Some(tokens))?,
+        );
+        Some(Series::new(name, Mark::Dots, [point]))
+    });
+    let rest = if all > MOST_ROWS {
+        format!(" Only the first {MOST_ROWS} of {all} are drawn.")
+    } else {
+        String::new()
+    };
+    let caption = format!("Means over all runs, those that failed too.{rest}");
+    let spreads = shown(spending).map(|total| {
+        let rows = studies
+            .iter()
+            .filter_map(|(name, study)| Some((name, &study.total(total)?.spread)));
+        ranges(label(total), total, rows)
+    });
+    [spending.figure("against time", means).caption(caption)]
+        .into_iter()
+        .chain(spreads)
+        .collect()
+}
+
+pub(super) fn ranges<'a>(
+    what: &str,
+    total: Total,
+    rows: impl Iterator<Item = (&'a String, &'a Spread)>,
+) -> Figure {
+    let range = |(
+        label,
+        &Spread {
+            min, p50, p95, p99, ..
+        },
+    ): (&String, &Spread)| Range {
+        label: label.clone(),
+        min,
+        p50,
+        p95,
+        p99,
+    };
+    let ranges = Ranges {
+        unit: unit(total),
+        rows: rows.take(MOST_ROWS).map(range).collect(),
+    };
+    Figure::new(format!("Spread of {what}"), Picture::Ranges(ranges))
+}
