@@ -162,8 +162,10 @@ impl Page {
         self.blocks.insert(at, block);
     }
 
-    pub fn remove_section(&mut self, heading: &str) {
-        self.blocks.drain(self.section(heading).unwrap_or_default());
+    pub fn remove_section(&mut self, heading: &str) -> Vec<Block> {
+        self.blocks
+            .drain(self.section(heading).unwrap_or_default())
+            .collect()
     }
 
     /// A heading, and the blocks before the next one.

@@ -14,6 +14,7 @@ use serde_json::Value as Json;
 const ROWS_AT_EACH_END: usize = 20;
 const LONGEST_TEXT: usize = 600;
 pub const POOL_HEADING: &str = "Pool";
+pub const TURNS_HEADING: &str = "Turns";
 
 /// With `full`, nothing is left out or shortened.
 pub fn page(run: &Run, full: bool) -> Page {
@@ -22,7 +23,7 @@ pub fn page(run: &Run, full: bool) -> Page {
         page.heading(POOL_HEADING).table(pool(run, full));
     }
     if !run.turns.is_empty() {
-        page.heading("Turns").table(turns(run, full));
+        page.heading(TURNS_HEADING).table(turns(run, full));
     }
     if !run.pool.tasks.is_empty() {
         page.heading("Queue").table(tasks(run, full));

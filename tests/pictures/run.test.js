@@ -79,6 +79,10 @@ test("of 10,000 calls by 100 agents, any one can be reached, zoomed to and click
   await page.press("[role=listbox]", "End");
   assert.equal(await checkSelection(page, run), 9_999);
   await page.keyboard.press("PageUp");
+  await page.waitForFunction(() => {
+    const [reply, pool] = ["[data-mark='its reply']", ".pool"].map((selector) => document.querySelector(selector).getBoundingClientRect());
+    return reply.top >= pool.top && reply.bottom <= pool.bottom;
+  });
   await screenshot(page, "run-long");
   for (let times = 0; times < 8; times++) await page.keyboard.press("+");
   assert.equal(await checkSelection(page, run), 9_499);

@@ -39,6 +39,8 @@ class Timeline {
       return { index, lane, start, end, tokens, title, facts, shape, isCall: !!sight, base, ranges, textOnly, prompt, reply };
     });
     this.messages = [...root.querySelectorAll(".pool li")];
+    // A trace may hold the replies, and not what each call was sent.
+    this.knowsSight = this.work.some(({ ranges }) => ranges?.length);
     this.marks = this.messages.map(() => "");
     this.viewport = this.find(".viewport");
     this.lanes = this.find(".lanes > svg");
@@ -141,7 +143,7 @@ class Timeline {
     this.selected = work;
     const seen = work?.isCall ? this.seenBy(work) : [];
     this.root.classList.toggle("has-selection", !!work);
-    this.root.classList.toggle("has-call", !!work?.isCall && this.messages.length > 0);
+    this.root.classList.toggle("has-call", !!work?.isCall && this.knowsSight);
     this.root.classList.toggle("filtered", !!work?.isCall && this.find("input").checked);
     this.describe(work, seen);
     this.markMessages(seen, work?.reply);
@@ -158,11 +160,13 @@ class Timeline {
     const prompt = this.data.prompts[work?.prompt];
     const distinct = new Set(seen.map(({ id }) => id)).size;
     const repeats = seen.length > distinct ? `, and ${plural(seen.length - distinct, "repeat")}` : "";
-    const sight = `Saw ${distinct.toLocaleString("en")} of ${plural(this.messages.length, "message")}${repeats}.`;
+    const sight = this.knowsSight
+      ? `Saw ${distinct.toLocaleString("en")} of ${plural(this.messages.length, "message")}${repeats}.`
+      : "This run does not record any message as seen.";
     this.find(".selection h3").textContent = work?.title ?? "Select a call";
     this.find(".facts").textContent = work?.facts ??
-      "Click one to highlight the messages that it saw. Or tab to the timeline: the arrow keys move, + and − zoom, and Esc clears.";
-    this.find(".sight").textContent = work?.isCall && this.messages.length ? sight : "";
+      "Click one for its details and the messages that it saw. Or tab to the timeline: the arrow keys move, + and − zoom, and Esc clears.";
+    this.find(".sight").textContent = work?.isCall ? sight : "";
     this.find(".prompt").textContent = prompt ?? "";
     this.find("details").hidden = !prompt;
   }
@@ -189,6 +193,7 @@ class Timeline {
   scrollPoolTo(id) {
     const [pool, message] = [this.find(".pool"), this.messages[id]];
     if (!message) return;
+    message.parentNode.style.contentVisibility = "visible";
     const align = () => {
       const [inner, outer] = [message, pool].map((element) => element.getBoundingClientRect());
       pool.scrollTop += Math.min(inner.top - outer.top, inner.bottom - outer.bottom + 48);

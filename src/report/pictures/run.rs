@@ -1,9 +1,9 @@
-//! A run: its timeline in place of the table of messages.
+//! A run: its timeline in place of the table of messages, and the table of turns last.
 
 use super::{sequence, timeline};
 use crate::render::picture::{Diagram, Figure, Picture, Pictures};
 use crate::render::{Block, Page, Text};
-use crate::report::run::{POOL_HEADING, outcome_kind};
+use crate::report::run::{POOL_HEADING, TURNS_HEADING, outcome_kind};
 use crate::run::Run;
 use crate::text::{dollars, duration, plural};
 
@@ -22,6 +22,8 @@ impl Pictures for RunPictures<'_> {
         let timeline = timeline::of(self.run, self.full);
         if !timeline.work.is_empty() {
             page.remove_section(POOL_HEADING);
+            let turns = page.remove_section(TURNS_HEADING);
+            page.blocks.extend(turns);
             let figure = Figure::new("", Picture::Timeline(timeline));
             page.prepend([
                 Block::Paragraph(summary(self.run)),

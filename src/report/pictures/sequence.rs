@@ -112,15 +112,27 @@ impl<'a> Builder<'a> {
     }
 
     fn add(&mut self, message: &'a Message, ends_turn: bool) {
+        if !matches!(
+            message.kind,
+            MessageKind::Reply | MessageKind::Pick | MessageKind::Error
+        ) {
+            return;
+        }
         let turn = message.turn.map(|turn| &self.run.turns[turn]);
         let caller = turn.filter(|turn| turn.why == Why::Call && ends_turn);
-        let (speaker, text) = (self.id(&message.from), message.text.clone());
+        let (speaker, text) = (
+            self.id(turn.map_or(&message.from, |turn| &turn.agent)),
+            message.text.clone(),
+        );
         let event = match (message.kind, caller) {
             (MessageKind::Reply, Some(turn)) => {
                 Some(Event::Answers(speaker, self.id(&turn.from), text))
             }
             (MessageKind::Reply, None) if !text.is_empty() => Some(Event::Says(speaker, text)),
-            (MessageKind::Error, _) => Some(Event::Says(speaker, format!("error: {text}"))),
+            (MessageKind::Error, _) => Some(Event::Says(
+                speaker,
+                format!("error from {}: {text}", message.from),
+            )),
             _ => None,
         };
         self.events.extend(event);
