@@ -26,7 +26,7 @@ pub struct Layout {
     pub size: Pair,
 }
 
-const LAYER_GAP: f64 = 22.0;
+const LAYER_GAP: f64 = 26.0;
 const NEIGHBOUR_GAP: f64 = 16.0;
 const SWEEPS: usize = 8;
 /// With more bends than this, an edge gets only the one for its label.

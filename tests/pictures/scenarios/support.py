@@ -1,6 +1,6 @@
 """A support desk, for `scan` to draw. It is never run."""
 
-from agents import Agent
+from agents import Agent, Runner
 
 lookup = Agent(name="order_lookup", model="gpt-4.1-mini")
 refunds = Agent(name="refunds", tools=[lookup.as_tool("lookup", "Finds an order")])
@@ -9,3 +9,5 @@ chinese = Agent(name="中文客服")
 triage = Agent(name="triage", model="gpt-4.1", handoffs=[refunds, shipping, chinese])
 refunds.handoffs = [triage, shipping]
 shipping.handoffs = [triage, shipping]
+
+Runner.run_sync(triage, "Where is my parcel?")

@@ -155,26 +155,27 @@ impl Flow {
         ports
     }
 
-    /// Runs straight through each layer, and curves only in the gaps between them.
+    /// Runs straight through each layer that holds anything, and curves in the gaps between them.
     fn curve(&self, number: usize, [start, end]: [Pair; 2]) -> Curve {
         let sign = (end[0] - start[0]).signum();
         let (mut path, mut at) = (format!("M{}", self.point(start)), start);
-        for &([along, across], length) in &self.layout.bends[number] {
+        let bends = self.layout.bends[number].iter();
+        for &([along, across], length) in bends.filter(|(_, length)| *length > 0.0) {
             let [entry, exit] = [-0.5, 0.5].map(|side| [along + side * sign * length, across]);
             path += &format!("{}L{}", self.swing(at, entry), self.point(exit));
             at = exit;
         }
         let before_head = [end[0] - sign * 6.0, end[1]];
         path += &format!("{}L{}", self.swing(at, before_head), self.point(end));
-        let label = self.layout.labels[number];
+        let is_short = (end[0] - at[0]).abs() < 40.0;
+        let badge = match is_short {
+            true => [at[0] + sign * 6.0, at[1]],
+            false => [0, 1].map(|axis| (at[axis] + before_head[axis]) / 2.0),
+        };
         Curve {
             path,
-            label: self.on_page(label),
-            badge: self.on_page(if self.links[number].label[0] > 0.0 {
-                [at[0] + sign * 4.0, at[1]]
-            } else {
-                label
-            }),
+            label: self.on_page(self.layout.labels[number]),
+            badge: self.on_page(badge),
         }
     }
 
