@@ -1,7 +1,7 @@
 //! `compare`: saved runs and scenarios, or one scenario under several designs.
 
 use super::Status;
-use super::output::{self, FormatFlag, STANDARD};
+use super::output::{self, FormatFlag, MERMAID, STANDARD};
 use super::scenario::{InputFlags, parse_orchestrator};
 use crate::diagnostic::Source;
 use crate::files::{read_source, write_atomically};
@@ -64,7 +64,7 @@ pub struct Args {
     fail_if: Vec<String>,
 
     #[command(flatten)]
-    output: FormatFlag<STANDARD>,
+    output: FormatFlag<{ STANDARD | MERMAID }>,
 }
 
 /// One column of the comparison, before it is run.
@@ -103,7 +103,8 @@ pub fn run(args: Args) -> Result<Status> {
         write_atomically(path, render::json::render(&comparison)?.as_bytes())?;
     }
     let page = || report::compare::page(&comparison, args.full);
-    args.output.format.print(&comparison, page)?;
+    let pictures = report::pictures::of_comparison(&comparison, &entries);
+    args.output.format.draw(&comparison, page, &pictures)?;
     let has_failed = comparison.fail_if.iter().any(|verdict| verdict.failed);
     Ok(Status::at_fault_if(
         has_failed || args.exit_code && comparison.differs(),

@@ -149,9 +149,12 @@ impl Page {
         self.push(Block::Bars(bars.into_iter().collect()))
     }
 
-    pub fn prepend(&mut self, blocks: impl IntoIterator<Item = Block>) {
-        let blocks = blocks.into_iter().filter(|block| !block.is_empty());
-        self.blocks.splice(0..0, blocks);
+    /// Adds rows of figures near the top, below any sentences and warnings that open the page.
+    pub fn lead_with(&mut self, rows: impl IntoIterator<Item = Vec<Figure>>) {
+        let opens = |block: &&Block| matches!(block, Block::Paragraph(_) | Block::Warning(_));
+        let at = self.blocks.iter().take_while(opens).count();
+        let rows = rows.into_iter().filter(|row| !row.is_empty());
+        self.blocks.splice(at..at, rows.map(Block::Figures));
     }
 
     /// Adds a block right below this heading, or at the end if there is no such heading.

@@ -92,3 +92,12 @@ fn the_same_input_gives_the_same_page() {
         assert!(first == page() && first.contains("<figure>") && !first.contains("NaN"), "{arguments}");
     }
 }
+
+#[test]
+fn a_comparison_shows_the_turns_around_a_late_divergence() {
+    let outcome = agentprim("compare a.yaml b.yaml --format html").file("a.yaml", long_run(300)).file("b.yaml", long_run(200));
+    let page = outcome.run().success().stdout;
+    assert!(page.contains(">198 turns …<") && page.contains(">90 more turns, then limit<"));
+    assert_eq!(page.matches("<g class=\"turn ending parting\">").count(), 1);
+}
+

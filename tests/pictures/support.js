@@ -3,13 +3,13 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const repository = fileURLToPath(new URL("../..", import.meta.url));
-const binary = process.env.AGENTPRIM ?? join(repository, "target/debug/agentprim");
+const binary = process.env.AGENTPRIM ?? resolve(repository, process.env.CARGO_TARGET_DIR ?? "target", "debug/agentprim");
 const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)).find(existsSync);
 const executablePath = process.env.CHROMIUM ?? onPath("chromium") ?? onPath("chromium-browser");
 assert(executablePath, "Chromium is not on PATH; install it, or set CHROMIUM");

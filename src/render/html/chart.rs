@@ -153,11 +153,13 @@ impl<'a> Drawing<'a> {
     fn labels(&self) -> String {
         let mut groups: Vec<([f64; 2], Vec<&str>)> = Vec::new();
         let points = self.chart.series.iter().flat_map(|series| &series.points);
-        for point in points.filter(|point| !point.label.is_empty()) {
+        let mut points: Vec<_> = points.filter(|point| !point.label.is_empty()).collect();
+        points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        for point in points {
             let [x, y] = [self.x(point.x), self.y(point.y)];
             match groups
                 .iter_mut()
-                .find(|(at, _)| (at[0] - x).abs() < 4.0 && (at[1] - y).abs() < 7.0)
+                .find(|(at, _)| (at[0] - x).abs() < 3.0 && (at[1] - y).abs() < 7.0)
             {
                 Some((_, labels)) => labels.push(&point.label),
                 None => groups.push(([x, y], vec![&point.label])),
@@ -165,7 +167,7 @@ impl<'a> Drawing<'a> {
         }
         let label = |([x, y], labels): ([f64; 2], Vec<&str>)| {
             let labels = escape(&labels.join(" "));
-            format!("<text class=\"tag\" x=\"{x}%\" y=\"{y}%\" dx=\"-9\" dy=\"4\">{labels}</text>")
+            format!("<text class=\"tag\" x=\"{x}%\" y=\"{y}%\" dy=\"-9\">{labels}</text>")
         };
         groups.into_iter().map(label).collect()
     }

@@ -103,10 +103,12 @@ fn strip(track: &Track, cast: &IndexSet<&String>, width: usize) -> String {
     let width = track.ending.width() * 7 + 16;
     format!(
         "<svg width=\"{}\" height=\"34\">{cells}<g class=\"turn ending{}\"><rect x=\"{x}\" y=\"4\" width=\"{width}\" height=\"26\"/>\
-         <text x=\"{}\" y=\"21\">{}</text></g></svg>",
-        x + width + 2,
+         <text x=\"{}\" y=\"21\">{}</text></g><text class=\"how\" x=\"{}\" y=\"21\">{}</text></svg>",
+        x + width + 12 + track.difference.width() * 7,
         class(track.speakers.len()),
         x + width / 2,
         escape(&track.ending),
+        x + width + 10,
+        escape(&track.difference),
     )
 }

@@ -165,7 +165,7 @@ class Timeline {
       : "This run does not record any message as seen.";
     this.find(".selection h3").textContent = work?.title ?? "Select a call";
     this.find(".facts").textContent = work?.facts ??
-      "Click one for its details and the messages that it saw. Or tab to the timeline: the arrow keys move, + and − zoom, and Esc clears.";
+      "Click one to see its details and what it saw. Or tab to the timeline: the arrow keys move, + and − zoom, and Esc clears.";
     this.find(".sight").textContent = work?.isCall ? sight : "";
     this.find(".prompt").textContent = prompt ?? "";
     this.find("details").hidden = !prompt;
@@ -245,7 +245,7 @@ class Timeline {
     const axis = this.find(".axis svg");
     const [low, high] = this.data.time;
     const perPixel = (high - low) / axis.getBoundingClientRect().width;
-    const step = roundStep(TICK_PIXELS * perPixel * (this.zoom > 1 ? 1.3 : 0.6));
+    const step = roundStep(TICK_PIXELS * perPixel * (this.zoom > 1 ? 1.3 : 0.7));
     const from = low + this.viewport.scrollLeft * perPixel;
     const to = Math.min(high, from + this.viewport.clientWidth * perPixel);
     const create = (name, attributes) => place(document.createElementNS(axis.namespaceURI, name), attributes);

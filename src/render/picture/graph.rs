@@ -109,9 +109,13 @@ impl Graph {
                 .edges
                 .get(&(to, from))
                 .is_some_and(|edge| edge.line == Line::Call);
+            if has(from, to) {
+                hops.push((from, to));
+                continue;
+            }
             match (0..self.nodes.len()).find(is_between) {
-                _ if is_answer && !has(from, to) => {}
-                Some(junction) if !has(from, to) => hops.extend([(from, junction), (junction, to)]),
+                _ if is_answer => {}
+                Some(junction) => hops.extend([(from, junction), (junction, to)]),
                 _ => hops.push((from, to)),
             }
         }

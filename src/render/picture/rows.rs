@@ -29,4 +29,6 @@ pub struct Track {
     pub ending: String,
     /// Where it parts from the first track: a position in `speakers`, or just past them.
     pub parts_at: Option<usize>,
+    /// What differs there.
+    pub difference: String,
 }

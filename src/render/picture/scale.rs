@@ -6,7 +6,6 @@ use crate::text::{dollars, duration, percent, thousands};
 pub enum Unit {
     /// Whole numbers.
     Count,
-    Number,
     Milliseconds,
     Dollars,
     /// From 0 to 1.
@@ -38,11 +37,9 @@ impl Unit {
 
     /// As [`write`](Self::write), but short enough to stand beside its neighbours on an axis.
     pub fn write_briefly(self, value: f64) -> String {
-        let sizes = [(1e9, 1e9, "B"), (1e6, 1e6, "M"), (1e4, 1e3, "k")];
-        match sizes.into_iter().find(|(least, ..)| value >= *least) {
-            Some((_, size, suffix)) if matches!(self, Self::Count | Self::Number) => {
-                self.write(value / size) + suffix
-            }
+        let sizes = [(1e9, "B"), (1e6, "M"), (1e3, "k")];
+        match sizes.into_iter().find(|(size, _)| value >= *size) {
+            Some((size, suffix)) if self == Self::Count => self.write(value / size) + suffix,
             _ => self.write(value),
         }
     }
@@ -120,7 +117,7 @@ mod tests {
         assert_eq!(labels(2.0, Unit::Count), "0, 1, 2");
         assert_eq!(labels(0.0, Unit::Count), "0, 1");
         assert_eq!(labels(52_000.0, Unit::Count), "0, 20k, 40k, 60k");
-        assert_eq!(labels(0.3, Unit::Number), "0, 0.1, 0.2, 0.3");
+        assert_eq!(labels(0.3, Unit::Share), "0%, 10%, 20%, 30%");
         assert_eq!(labels(0.052, Unit::Dollars), "$0.00, $0.02, $0.04, $0.06");
         assert_eq!(
             labels(170_000.0, Unit::Milliseconds),

@@ -1,8 +1,8 @@
 //! Several imported runs: who handed off to whom, and what each run took.
 
 use super::spending::Spending;
+use crate::render::Page;
 use crate::render::picture::*;
-use crate::render::{Block, Page};
 use crate::text::{duration, percent, plural};
 use crate::trace::summary::{RunRow, Summary};
 use std::collections::HashMap;
@@ -34,10 +34,7 @@ impl Pictures for Summary<'_> {
         });
         let handoffs = Figure::new("Handoffs", Picture::Graph(graph(self)))
             .caption("Each share is of the turns of the agent that hands off.");
-        page.prepend([
-            Block::Figures(vec![handoffs]),
-            Block::Figures(Vec::from_iter(cloud)),
-        ]);
+        page.lead_with([vec![handoffs], Vec::from_iter(cloud)]);
     }
 
     fn diagram(&self) -> Option<Diagram> {

@@ -1,5 +1,6 @@
 //! The pictures of each result: the figures of its HTML page, and its Mermaid diagram.
 
+mod compare;
 mod import;
 mod map;
 mod run;
@@ -10,5 +11,6 @@ mod study;
 mod timeline;
 pub mod topology;
 
+pub use compare::of_comparison;
 pub use run::of_run;
 pub use study::{of_studies, of_study, of_sweep};

@@ -25,10 +25,8 @@ impl Pictures for RunPictures<'_> {
             let turns = page.remove_section(TURNS_HEADING);
             page.blocks.extend(turns);
             let figure = Figure::new("", Picture::Timeline(timeline));
-            page.prepend([
-                Block::Paragraph(summary(self.run)),
-                Block::Figures(vec![figure]),
-            ]);
+            page.lead_with([vec![figure]]);
+            page.blocks.insert(0, Block::Paragraph(summary(self.run)));
         }
     }
 

@@ -5,6 +5,7 @@ use crate::engine::OutcomeKind;
 use crate::render::picture::*;
 use crate::render::{Block, Page};
 use crate::report::study::{figure, label, setting};
+use crate::run::diff::letter;
 use crate::scenario::Plan;
 use crate::study::glimpse::{Glimpse, first_runs};
 use crate::study::result::{Bin, Spread, Study, Sweep, Total};
@@ -24,11 +25,7 @@ pub fn of_study<'a>(study: &'a Study, plan: &'a Plan) -> impl Pictures {
 
 /// For studies side by side, each under its label.
 pub fn of_studies<'a>(studies: impl Iterator<Item = (String, &'a Study)> + Clone) -> impl Pictures {
-    move |page: &mut Page| {
-        page.prepend([Block::Figures(side_by_side(&Vec::from_iter(
-            studies.clone(),
-        )))])
-    }
+    move |page: &mut Page| page.lead_with([side_by_side(&lettered(studies.clone()))])
 }
 
 pub fn of_sweep(sweep: &Sweep<Study>) -> impl Pictures {
@@ -45,7 +42,7 @@ pub(super) fn replace_bars(page: &mut Page, figures: Vec<Figure>) {
         let has_heading = at > 0 && matches!(page.blocks[at - 1], Block::Heading(_));
         page.blocks.drain(at - usize::from(has_heading)..=at);
     }
-    page.prepend([Block::Figures(figures)]);
+    page.lead_with([figures]);
 }
 
 fn unit(total: Total) -> Unit {
@@ -130,18 +127,20 @@ pub(super) fn histogram(what: &str, spread: &Spread, total: Total) -> Option<Fig
 
 fn cloud(study: &Study, plan: &Plan) -> Figure {
     let (spending, runs) = (spending([study].into_iter()), first_runs(plan, study));
-    let dot = |run: &Glimpse| {
-        let spent = spending.pick(run.cost_usd, run.tokens as f64);
-        let words = [spending.axis().unit.write(spent), duration(run.duration_ms)];
-        Point::at(run.duration_ms, spent).detailed(format!(
-            "seed {}: {}",
-            run.seed,
-            words.join(", ")
-        ))
+    let dot = |&Glimpse { seed, totals, .. }: &Glimpse| {
+        let spent = spending.pick(totals.cost_usd, totals.tokens().map(|tokens| tokens as f64))?;
+        let words = [
+            spending.axis().unit.write(spent),
+            duration(totals.duration_ms),
+        ];
+        Some(
+            Point::at(totals.duration_ms, spent)
+                .detailed(format!("seed {seed}: {}", words.join(", "))),
+        )
     };
     let mut by_outcome = IndexMap::<OutcomeKind, Vec<Point>>::new();
     for run in &runs {
-        by_outcome.entry(run.outcome).or_default().push(dot(run));
+        by_outcome.entry(run.outcome).or_default().extend(dot(run));
     }
     by_outcome.sort_keys();
     let series = by_outcome
@@ -154,18 +153,36 @@ fn cloud(study: &Study, plan: &Plan) -> Figure {
     spending.figure("against time", series).caption(caption)
 }
 
+/// Colours repeat, so each study also gets a letter.
+pub(super) fn lettered<'a>(
+    studies: impl Iterator<Item = (String, &'a Study)>,
+) -> Vec<(String, &'a Study)> {
+    let named = |(position, (name, study))| (format!("{}: {name}", letter(position)), study);
+    studies.enumerate().map(named).collect()
+}
+
 pub(super) fn side_by_side(studies: &[(String, &Study)]) -> Vec<Figure> {
     let (all, studies) = (studies.len(), &studies[..studies.len().min(MOST_ROWS)]);
     let spending = spending(studies.iter().map(|(_, study)| *study));
-    let means = studies.iter().filter_map(|(name, study)| {
-        let mean = |total| Some(study.total(total)?.spread.mean);
-        let tokens = mean(Total::InputTokens)? + mean(Total::OutputTokens)?;
-        let point = Point::at(
-            mean(Total::Duration)?,
-            spending.pick(mean(Total::Cost), Some(tokens))?,
-        );
-        Some(Series::new(name, Mark::Dots, [point]))
-    });
+    let means = studies
+        .iter()
+        .enumerate()
+        .filter_map(|(position, (name, study))| {
+            let mean = |total| Some(study.total(total)?.spread.mean);
+            let tokens = mean(Total::InputTokens)? + mean(Total::OutputTokens)?;
+            let point = Point::at(
+                mean(Total::Duration)?,
+                spending.pick(mean(Total::Cost), Some(tokens))?,
+            );
+            Some(Series::new(
+                name,
+                Mark::Dots,
+                [Point {
+                    label: letter(position),
+                    ..point
+                }],
+            ))
+        });
     let rest = if all > MOST_ROWS {
         format!(" Only the first {MOST_ROWS} of {all} are drawn.")
     } else {

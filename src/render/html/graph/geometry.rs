@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 /// A graph flows to the right if it then fits the page, or if flowing down is no narrower.
 const PAGE_WIDTH: f64 = 1060.0;
-const LONGEST_LABEL: usize = 28;
+const LONGEST_LABEL: usize = 34;
 const LOOP_REACH: f64 = 26.0;
 const LABEL_HEIGHT: f64 = 14.0;
 
@@ -159,14 +159,20 @@ impl Flow {
     fn curve(&self, number: usize, [start, end]: [Pair; 2]) -> Curve {
         let sign = (end[0] - start[0]).signum();
         let (mut path, mut at) = (format!("M{}", self.point(start)), start);
+        let (link, centres) = (&self.links[number], &self.layout.nodes);
+        let offset = (start[1] - centres[link.from][1] + end[1] - centres[link.to][1]) / 2.0;
         let bends = self.layout.bends[number].iter();
         for &([along, across], length) in bends.filter(|(_, length)| *length > 0.0) {
             let [entry, exit] = [-0.5, 0.5].map(|side| [along + side * sign * length, across]);
-            path += &format!("{}L{}", self.swing(at, entry), self.point(exit));
+            path += &format!("{}L{}", self.swing(at, entry, offset), self.point(exit));
             at = exit;
         }
         let before_head = [end[0] - sign * 6.0, end[1]];
-        path += &format!("{}L{}", self.swing(at, before_head), self.point(end));
+        path += &format!(
+            "{}L{}",
+            self.swing(at, before_head, offset),
+            self.point(end)
+        );
         let is_short = (end[0] - at[0]).abs() < 40.0;
         let badge = match is_short {
             true => [at[0] + sign * 6.0, at[1]],
@@ -179,8 +185,12 @@ impl Flow {
         }
     }
 
-    fn swing(&self, from: Pair, to: Pair) -> String {
-        let middle = (from[0] + to[0]) / 2.0;
+    /// Curves that run side by side turn at different places, by their `offset` from the middle
+    /// of their nodes, so that they stay apart.
+    fn swing(&self, from: Pair, to: Pair, offset: f64) -> String {
+        let [along, across] = [0, 1].map(|axis| to[axis] - from[axis]);
+        let skew = (offset / 60.0).clamp(-0.3, 0.3) * along * across.signum();
+        let middle = (from[0] + to[0]) / 2.0 - skew;
         let [a, b, c] = [[middle, from[1]], [middle, to[1]], to].map(|pair| self.point(pair));
         format!("C{a} {b} {c}")
     }
