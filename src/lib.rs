@@ -3,6 +3,7 @@
 //! This library exists for the project's tests and benchmarks. The public interface is the
 //! command line and the file formats; nothing here is stable.
 
+pub mod check;
 pub mod cli;
 pub mod diagnostic;
 pub mod engine;

@@ -1,5 +1,6 @@
 //! The command line: one file for each command, with its `Args` and its `run`.
 
+mod check;
 mod compare;
 mod completions;
 mod import;
@@ -57,6 +58,7 @@ enum Command {
     Simulate(simulate::Args),
     Map(map::Args),
     Compare(compare::Args),
+    Check(check::Args),
     Scan(scan::Args),
     Import(import::Args),
     Init(init::Args),
@@ -71,6 +73,7 @@ impl Command {
             Self::Simulate(args) => simulate::run(args),
             Self::Map(args) => map::run(args),
             Self::Compare(args) => compare::run(args),
+            Self::Check(args) => check::run(args),
             Self::Scan(args) => scan::run(args),
             Self::Import(args) => import::run(args),
             Self::Init(args) => init::run(args),

@@ -40,6 +40,10 @@ impl Agenda {
         self.first.take().or_else(|| self.rest.pop_front())
     }
 
+    pub fn len(&self) -> usize {
+        usize::from(self.first.is_some()) + self.rest.len()
+    }
+
     pub fn clear(&mut self) {
         self.first = None;
         self.rest.clear();

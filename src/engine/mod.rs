@@ -200,6 +200,7 @@ impl<'p> Step<'_, 'p> {
             };
             result = match job {
                 _ if self.turn(id).serial != serial => Ok(()),
+                Job::Begin if self.postpone(id) => Ok(()),
                 Job::Begin => self.begin(id),
                 Job::Call => self.call_model(id),
                 Job::Work => self.work(id),
@@ -225,6 +226,16 @@ impl<'p> Step<'_, 'p> {
         self.agenda.clear();
         self.salvage_writes();
         ending
+    }
+
+    fn postpone(&mut self, id: TurnId) -> bool {
+        let others = self.agenda.len() + self.control.awaited as usize;
+        let waits = self.luck.postpones(self.turn(id).agent, others);
+        if waits {
+            self.turn_mut(id).flags.grant_decided = true;
+            self.ask(id, About::Admission, Work::Code, 0.0);
+        }
+        waits
     }
 
     #[inline(always)]

@@ -10,6 +10,11 @@ pub trait Luck {
     fn choose(&mut self, choice: Choice) -> usize;
     /// Tokens or milliseconds. A fixed quantity is never asked for.
     fn amount(&mut self, drawn: &Drawn) -> f64;
+    /// Whether a turn that is about to begin beside `others` waits for an `About::Admission` first,
+    /// so that its choices fall in a step of their own.
+    fn postpones(&mut self, _agent: AgentId, _others: usize) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy)]

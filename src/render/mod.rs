@@ -8,6 +8,7 @@ pub mod markdown;
 pub mod mermaid;
 mod page;
 pub mod picture;
+pub mod sarif;
 pub mod terminal;
 mod text;
 

@@ -1,5 +1,6 @@
 //! One file for each result: turns it into a `Page`.
 
+pub mod check;
 pub mod compare;
 pub mod compare_diff;
 pub mod import;

@@ -82,6 +82,8 @@ pub struct Plan {
     pub reads_speakers: bool,
     /// Some expression reads `tokens`, `cost` or `seconds`.
     pub reads_totals: bool,
+    /// Some condition reads `params`.
+    pub has_switches: bool,
     /// Why the framework would not build this design at all.
     pub refusal: Option<(Place, String)>,
     /// What was stated and has no effect.

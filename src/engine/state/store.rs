@@ -119,6 +119,13 @@ impl From<MessageId> for Entry {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct History(u32);
 
+impl History {
+    /// Its position in [`Store::links`].
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// A history's last entry, with running sums over all of it.
 #[derive(Clone, Copy, Default)]
 pub struct Link {
@@ -193,6 +200,11 @@ impl<'p> Store<'p> {
 
     pub(in crate::engine) fn entry_count(&self) -> usize {
         self.links.len()
+    }
+
+    /// Every history there is, each after the one that it extends.
+    pub fn links(&self) -> &[Link] {
+        &self.links
     }
 
     pub fn text(&self, text: Text) -> &str {

@@ -20,6 +20,9 @@ impl Builder {
         speaker: Option<AgentId>,
     ) -> Condition {
         let compiled = self.compile(Form::Value, &source.0, source.place, scope);
+        let mut reads = compiled.iter().flat_map(|expression| &expression.reads);
+        self.plan.has_switches |=
+            scope != Scope::Expect && reads.any(|read| read.var == Var::Params);
         match self.fold(compiled, speaker) {
             Formula::Varying(expression) => Condition::Varying(expression),
             Formula::Fixed(value) => Condition::Fixed(value.is_true()),

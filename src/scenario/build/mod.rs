@@ -122,6 +122,7 @@ impl Builder {
             reads_text: false,
             reads_speakers: false,
             reads_totals: false,
+            has_switches: false,
             refusal: None,
             warnings: Vec::new(),
         };

@@ -3,7 +3,7 @@
 mod reads;
 mod values;
 
-pub use reads::{Read, Scope, Var, Vocabulary};
+pub use reads::{Glance, Read, Scope, Var, Vocabulary};
 pub use values::{Chain, Fields, Length, footprint, from_json, to_json};
 
 use crate::yaml::{Place, Problem};

@@ -51,11 +51,38 @@ pub enum Var {
     Outcome,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Read {
     pub var: Var,
-    /// If it is only ever compared with constant numbers: the largest of them.
+    /// `None` if anything about the value may matter.
+    pub glance: Option<Glance>,
+}
+
+/// The uses of a value that is only printed, tested for being set, or compared with constants.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Glance {
+    /// The largest number that it is compared with.
     pub compared_up_to: Option<f64>,
+    /// The texts that it is compared with or searched for.
+    pub sought: Vec<String>,
+    pub printed: bool,
+}
+
+impl Glance {
+    fn and(mut self, other: Glance) -> Glance {
+        let bounds = self.compared_up_to.into_iter().chain(other.compared_up_to);
+        self.compared_up_to = bounds.reduce(f64::max);
+        self.sought.extend(other.sought);
+        self.printed |= other.printed;
+        self
+    }
+
+    fn for_text(sought: &Expr) -> Option<Glance> {
+        Some(Glance {
+            sought: vec![sought.as_const()?.as_str()?.to_owned()],
+            ..Glance::default()
+        })
+    }
 }
 
 /// The names in a scenario.
@@ -172,7 +199,9 @@ struct Finder<'a> {
     scope: Scope,
     names: &'a Vocabulary,
     locals: Vec<String>,
-    reads: IndexMap<Var, Option<f64>>,
+    reads: IndexMap<Var, Option<Glance>>,
+    /// How the variable that is read next is used.
+    glance: Option<Glance>,
     problems: Vec<Problem>,
 }
 
@@ -184,6 +213,7 @@ impl<'a> Finder<'a> {
             names,
             locals: Vec::new(),
             reads: IndexMap::new(),
+            glance: None,
             problems: Vec::new(),
         }
     }
@@ -192,10 +222,10 @@ impl<'a> Finder<'a> {
         if self.reads.contains_key(&Var::Messages) {
             self.reads.shift_remove(&Var::MessageCount);
         }
-        let reads = self.reads.into_iter().map(|(var, compared_up_to)| Read {
-            var,
-            compared_up_to,
-        });
+        let reads = self
+            .reads
+            .into_iter()
+            .map(|(var, glance)| Read { var, glance });
         if self.problems.is_empty() {
             Ok(reads.collect())
         } else {
@@ -215,9 +245,15 @@ impl<'a> Finder<'a> {
         match statement {
             Stmt::Template(template) => self.statements(&template.children),
             Stmt::EmitRaw(_) => {}
-            Stmt::EmitExpr(emit) => self.expression(&emit.expr, None),
+            Stmt::EmitExpr(emit) => self.glance_at(
+                &emit.expr,
+                Some(Glance {
+                    printed: true,
+                    ..Glance::default()
+                }),
+            ),
             Stmt::IfCond(branch) => {
-                self.expression(&branch.expr, None);
+                self.glance_at(&branch.expr, Some(Glance::default()));
                 self.statements(&branch.true_body);
                 self.statements(&branch.false_body);
             }
@@ -268,6 +304,30 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// Reads an expression that is used only so, if it is no more than a variable in some letter case.
+    fn glance_at(&mut self, expression: &Expr, glance: Option<Glance>) {
+        fn is_variable(expression: &Expr, case_changes: u32) -> bool {
+            let in_case = |name, inner| {
+                case_changes > 0 && matches!(name, "lower" | "upper") && is_variable(inner, 0)
+            };
+            match expression {
+                Expr::Var(_) => true,
+                Expr::GetAttr(get) => matches!(get.expr, Expr::Var(_)),
+                Expr::Filter(filter) => filter
+                    .expr
+                    .as_ref()
+                    .is_some_and(|inner| in_case(filter.name, inner)),
+                Expr::Call(call) => {
+                    matches!(&call.expr, Expr::GetAttr(method) if in_case(method.name, &method.expr))
+                }
+                _ => false,
+            }
+        }
+        self.glance = glance.filter(|glance| is_variable(expression, u32::from(!glance.printed)));
+        self.expression(expression, None);
+        self.glance = None;
+    }
+
     /// `bound` is the constant that the expression's value is compared with.
     fn expression(&mut self, expression: &Expr, bound: Option<f64>) {
         match expression {
@@ -283,6 +343,18 @@ impl<'a> Finder<'a> {
                 Some(name) => self.field(&get.expr, name, bound),
                 None => self.all([&get.expr, &get.subscript_expr]),
             },
+            Expr::BinOp(operation)
+                if matches!(operation.op, BinOpKind::Eq | BinOpKind::Ne | BinOpKind::In)
+                    && Glance::for_text(&operation.left).is_some() =>
+            {
+                self.glance_at(&operation.right, Glance::for_text(&operation.left));
+            }
+            Expr::BinOp(operation)
+                if matches!(operation.op, BinOpKind::Eq | BinOpKind::Ne)
+                    && Glance::for_text(&operation.right).is_some() =>
+            {
+                self.glance_at(&operation.left, Glance::for_text(&operation.right));
+            }
             Expr::BinOp(operation) => {
                 use BinOpKind::*;
                 let compares = matches!(operation.op, Eq | Ne | Lt | Lte | Gt | Gte | In);
@@ -332,7 +404,8 @@ impl<'a> Finder<'a> {
             Expr::Test(test) => {
                 let missing = LENIENT.empty_state().perform_test(test.name, &[]).err();
                 self.known("test", test.name, missing, ErrorKind::UnknownTest);
-                self.expression(&test.expr, None);
+                let is_about_being_set = matches!(test.name, "defined" | "undefined");
+                self.glance_at(&test.expr, is_about_being_set.then(Glance::default));
                 self.arguments(&test.args);
             }
             Expr::Call(call) => {
@@ -441,8 +514,13 @@ impl<'a> Finder<'a> {
     }
 
     fn read(&mut self, var: Var, bound: Option<f64>) {
-        let known = self.reads.entry(var).or_insert(bound);
-        *known = known.zip(bound).map(|(a, b)| a.max(b));
+        let compared = bound.map(|_| Glance {
+            compared_up_to: bound,
+            ..Glance::default()
+        });
+        let glance = self.glance.take().or(compared);
+        let known = self.reads.entry(var).or_insert(Some(Glance::default()));
+        *known = known.take().zip(glance).map(|(a, b)| a.and(b));
     }
 }
 

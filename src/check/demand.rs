@@ -1,0 +1,424 @@
+//! Which values can reach a condition, and how much of each a condition can tell.
+
+use crate::scenario::Plan;
+use crate::scenario::file::Merge;
+use crate::scenario::jinja::{Expression, Glance, Var};
+use crate::scenario::plan::{AgentId, Condition, Formula, KeyId, Rule, Template, ToolId};
+use indexmap::IndexSet;
+
+/// How much of a value matters.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Need {
+    pub exact: bool,
+    /// Numbers above this are all alike.
+    pub up_to: Option<f64>,
+    /// Which of the needles it holds or equals, and whether it is empty.
+    pub searched: bool,
+}
+
+impl Need {
+    pub const EXACT: Need = Need {
+        exact: true,
+        up_to: None,
+        searched: false,
+    };
+
+    pub fn is_any(self) -> bool {
+        self != Need::default()
+    }
+
+    fn add(&mut self, other: Need) {
+        self.exact |= other.exact;
+        self.searched |= other.searched;
+        self.up_to = self.up_to.into_iter().chain(other.up_to).reduce(f64::max);
+    }
+
+    /// The least count that no condition can tell from `count`.
+    pub fn saturate(self, count: u64) -> u64 {
+        match self.up_to {
+            _ if self.exact => count,
+            Some(bound) => count.min((bound as u64).saturating_add(1)),
+            None => count.min(self.searched.into()),
+        }
+    }
+}
+
+/// What is taken to matter in the first place.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Roots {
+    /// The conditions that steer a run.
+    Flow,
+    /// Those, and the `expect` lines.
+    Expectations,
+    /// Those, and all that is written to a key.
+    Writes,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Demand {
+    pub visits: Vec<Need>,
+    pub calls: Vec<Need>,
+    pub uses: Vec<Need>,
+    pub keys: Vec<Need>,
+    /// Of replies, results and tasks alike, since each can become the others.
+    pub texts: Need,
+    pub needles: IndexSet<String>,
+    pub last_from: bool,
+    /// Something reads the last message of a history, which another agent may have written.
+    pub last_in_log: bool,
+    pub result_failed: bool,
+    pub messages: bool,
+    pub message_count: Need,
+    pub speakers: bool,
+    pub model_calls: Need,
+    pub tokens: Need,
+    pub cost: Need,
+    pub seconds: Need,
+}
+
+/// Where an expression stands.
+#[derive(Clone, Copy)]
+enum Owner<'p> {
+    Agent(AgentId),
+    Rule(AgentId, &'p Rule),
+    Tool(ToolId),
+    /// An edge, which reads the turn just ended.
+    After(AgentId),
+    Until,
+    Expect,
+}
+
+pub fn in_condition(condition: &Condition) -> Option<&Expression> {
+    match condition {
+        Condition::Varying(expression) => Some(expression),
+        Condition::Fixed(_) => None,
+    }
+}
+
+pub fn in_template(template: &Template) -> Option<&Expression> {
+    match template {
+        Template::Varying(expression) => Some(expression),
+        Template::Fixed(_) => None,
+    }
+}
+
+pub fn in_formula(formula: &Formula) -> Vec<&Expression> {
+    match formula {
+        Formula::Fixed(_) => Vec::new(),
+        Formula::Varying(expression) => vec![expression],
+        Formula::List(items) => items.iter().flat_map(in_formula).collect(),
+        Formula::Map(fields) => fields
+            .iter()
+            .flat_map(|(_, field)| in_formula(field))
+            .collect(),
+    }
+}
+
+/// What a rule says and passes on.
+fn texts_of(rule: &Rule) -> impl Iterator<Item = &Expression> {
+    let inputs = rule.calls.iter().map(|call| &call.input);
+    let handoffs = rule
+        .handoffs
+        .iter()
+        .flat_map(|handoff| [&handoff.payload, &handoff.reason]);
+    rule.say
+        .iter()
+        .chain(inputs)
+        .chain(handoffs)
+        .filter_map(in_template)
+}
+
+/// Every expression that is evaluated in an agent's turn, those of its tools too.
+pub fn expressions_of(plan: &Plan, id: AgentId) -> Vec<&Expression> {
+    let agent = &plan[id];
+    let tools = agent
+        .tools
+        .iter()
+        .flat_map(|&tool| [&plan[tool].returns, &plan[tool].error]);
+    let mut all: Vec<_> = [&agent.prompt, &agent.task]
+        .into_iter()
+        .chain(tools)
+        .filter_map(in_template)
+        .collect();
+    for rule in &agent.policy {
+        all.extend(in_condition(&rule.when).into_iter().chain(texts_of(rule)));
+        all.extend(rule.sets.iter().flat_map(|set| in_formula(&set.value)));
+    }
+    all
+}
+
+pub fn keys_in(expression: &Expression) -> impl Iterator<Item = KeyId> {
+    expression.reads.iter().filter_map(|read| match read.var {
+        Var::Key(key) => Some(key),
+        _ => None,
+    })
+}
+
+/// Whether it depends on sizes or durations, which most searches leave out.
+pub fn reads_ledger(condition: &Condition) -> bool {
+    let mut reads = in_condition(condition)
+        .into_iter()
+        .flat_map(|expression| &expression.reads);
+    reads.any(|read| matches!(read.var, Var::Tokens | Var::Cost | Var::Seconds))
+}
+
+impl Demand {
+    pub fn of(plan: &Plan, roots: Roots) -> Demand {
+        let none = |count| vec![Need::default(); count];
+        let mut demand = Demand {
+            visits: none(plan.agents.len()),
+            calls: none(plan.agents.len()),
+            uses: none(plan.tools.len()),
+            keys: vec![
+                if roots == Roots::Writes {
+                    Need::EXACT
+                } else {
+                    Need::default()
+                };
+                plan.keys.len()
+            ],
+            ..Demand::default()
+        };
+        loop {
+            let before = demand.clone();
+            demand.follow_conditions(plan, roots);
+            demand.follow_texts(plan);
+            demand.follow_writes(plan);
+            if demand == before {
+                return demand;
+            }
+        }
+    }
+
+    fn follow_conditions(&mut self, plan: &Plan, roots: Roots) {
+        let mut conditions = Vec::new();
+        for id in plan.agent_ids() {
+            let edges = plan[id]
+                .edges
+                .iter()
+                .map(|&edge| &plan[plan[id].member_of].graph.edges[edge as usize]);
+            conditions.extend(edges.map(|edge| (&edge.when, Owner::After(id))));
+            conditions.extend(
+                plan[id]
+                    .policy
+                    .iter()
+                    .map(|rule| (&rule.when, Owner::Agent(id))),
+            );
+        }
+        conditions.extend(
+            plan.teams
+                .iter()
+                .flat_map(|team| &team.until)
+                .map(|until| (until, Owner::Until)),
+        );
+        if roots >= Roots::Expectations {
+            conditions.extend(
+                plan.expectations
+                    .iter()
+                    .map(|line| (&line.condition, Owner::Expect)),
+            );
+        }
+        for (condition, owner) in conditions {
+            if let Some(expression) = in_condition(condition) {
+                self.follow(
+                    plan,
+                    expression,
+                    owner,
+                    Need {
+                        searched: true,
+                        ..Need::default()
+                    },
+                );
+            }
+        }
+    }
+
+    fn follow_texts(&mut self, plan: &Plan) {
+        for id in plan.agent_ids() {
+            for prompt in [&plan[id].prompt, &plan[id].task]
+                .into_iter()
+                .filter_map(in_template)
+            {
+                self.follow(plan, prompt, Owner::Agent(id), Need::default());
+            }
+            for text in plan[id].policy.iter().flat_map(texts_of) {
+                self.follow(plan, text, Owner::Agent(id), self.texts);
+            }
+        }
+        for (id, tool) in (0..).map(ToolId).zip(&plan.tools) {
+            for text in [&tool.returns, &tool.error]
+                .into_iter()
+                .filter_map(in_template)
+            {
+                self.follow(plan, text, Owner::Tool(id), self.texts);
+            }
+        }
+    }
+
+    fn follow_writes(&mut self, plan: &Plan) {
+        for (agent, rule) in plan
+            .agent_ids()
+            .flat_map(|id| plan[id].policy.iter().map(move |rule| (id, rule)))
+        {
+            for set in &rule.sets {
+                let need = &mut self.keys[set.key.index()];
+                let only_grows = matches!(&set.value, Formula::Fixed(value) if f64::try_from(value.clone()).is_ok_and(|step| step >= 0.0));
+                need.exact |=
+                    plan[set.key].merge == Some(Merge::Add) && need.is_any() && !only_grows;
+                let need = *need;
+                let is_text = matches!(set.value, Formula::Varying(_));
+                for expression in in_formula(&set.value) {
+                    if !self.counts_up(plan, set.key, expression) {
+                        let need = Need {
+                            exact: need.exact
+                                || need.up_to.is_some()
+                                || (need.searched && !is_text),
+                            ..need
+                        };
+                        self.follow(plan, expression, Owner::Rule(agent, rule), need);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether it is `KEY + CONSTANT`, which cannot bring a saturated number back under its bound.
+    fn counts_up(&self, plan: &Plan, key: KeyId, expression: &Expression) -> bool {
+        let step = expression
+            .source
+            .strip_prefix(&plan[key].to_string())
+            .and_then(|rest| rest.trim().strip_prefix('+'));
+        step.is_some_and(|step| step.trim().parse::<u64>().is_ok()) && !self.seeks_digits()
+    }
+
+    pub fn seeks_digits(&self) -> bool {
+        self.needles
+            .iter()
+            .any(|needle| needle.contains(|letter: char| letter.is_ascii_digit()))
+    }
+
+    /// Notes what an expression reads, given how much of its own value matters.
+    fn follow(&mut self, plan: &Plan, expression: &Expression, owner: Owner, output: Need) {
+        if !output.is_any() && !may_fail_for_some_values(plan, expression) {
+            return;
+        }
+        for read in &expression.reads {
+            let need = match &read.glance {
+                Some(glance) => self.need_of(glance, read.var, expression, output),
+                None => Need::EXACT,
+            };
+            if need.is_any() {
+                self.require(plan, read.var, owner, need);
+            }
+        }
+    }
+
+    fn need_of(
+        &mut self,
+        glance: &Glance,
+        var: Var,
+        expression: &Expression,
+        output: Need,
+    ) -> Need {
+        self.needles.extend(glance.sought.iter().cloned());
+        let is_count = matches!(
+            var,
+            Var::Visit
+                | Var::Nth
+                | Var::Turns(_)
+                | Var::Uses(_)
+                | Var::MessageCount
+                | Var::ModelCalls
+        );
+        let shows = glance.printed && output.is_any();
+        let may_complete_needle = || {
+            self.needles
+                .iter()
+                .any(|needle| straddles(needle, &expression.source))
+        };
+        let shows_all = match is_count {
+            true => output.exact || self.seeks_digits(),
+            false => output.exact || may_complete_needle(),
+        };
+        let is_only_printed =
+            glance.printed && glance.sought.is_empty() && glance.compared_up_to.is_none();
+        Need {
+            exact: shows && shows_all,
+            up_to: glance.compared_up_to,
+            searched: !is_count || (!is_only_printed && glance.compared_up_to.is_none()),
+        }
+    }
+
+    fn require(&mut self, plan: &Plan, var: Var, owner: Owner, need: Need) {
+        let of_owner = |needs: &mut [Need]| match owner {
+            Owner::Agent(id) | Owner::Rule(id, _) | Owner::After(id) => needs[id.index()].add(need),
+            _ => needs.iter_mut().for_each(|each| each.add(need)),
+        };
+        let reads_log = !matches!(owner, Owner::After(_) | Owner::Until);
+        match (var, owner) {
+            (Var::Nth, Owner::Tool(tool)) | (Var::Uses(tool), _) => {
+                self.uses[tool.index()].add(need)
+            }
+            (Var::Visit, _) => of_owner(&mut self.visits),
+            (Var::Nth, _) => of_owner(&mut self.calls),
+            (Var::Turns(agent), _) => self.visits[agent.index()].add(need),
+            (Var::Key(key), _) => self.keys[key.index()].add(need),
+            (Var::Reply, Owner::Rule(agent, rule)) => {
+                if let Some(say) = rule.say.as_ref().and_then(in_template) {
+                    self.follow(plan, say, Owner::Agent(agent), need);
+                }
+            }
+            (Var::Task | Var::ResultText | Var::Reply, _) => self.texts.add(need),
+            (Var::LastText, _) => {
+                self.texts.add(need);
+                self.last_in_log |= reads_log;
+            }
+            (Var::LastFrom, _) => {
+                self.last_from = true;
+                self.last_in_log |= reads_log;
+            }
+            (Var::Messages, _) => {
+                self.texts.add(Need::EXACT);
+                (self.messages, self.last_in_log) = (true, true);
+            }
+            (Var::Speakers, _) if need.exact => self.speakers = true,
+            (Var::Speakers, _) => self.visits.iter_mut().for_each(|each| each.add(need)),
+            (Var::ResultFailed, _) => self.result_failed = true,
+            (Var::MessageCount, _) => self.message_count.add(need),
+            (Var::ModelCalls, _) => self.model_calls.add(need),
+            (Var::Tokens, _) => self.tokens.add(need),
+            (Var::Cost, _) => self.cost.add(need),
+            (Var::Seconds, _) => self.seconds.add(need),
+            (
+                Var::Params
+                | Var::Input
+                | Var::Request
+                | Var::Agent
+                | Var::Handoff
+                | Var::Done
+                | Var::Outcome,
+                _,
+            ) => {}
+        }
+    }
+}
+
+/// It divides, or decides for itself whether to read a key that may be unset.
+fn may_fail_for_some_values(plan: &Plan, expression: &Expression) -> bool {
+    let has = |words: &[&str]| words.iter().any(|word| expression.source.contains(word));
+    let computes = expression.reads.iter().any(|read| read.glance.is_none());
+    let may_be_unset = keys_in(expression).any(|key| plan[key].initial.is_none());
+    (computes && has(&[" / ", " // ", " % "]))
+        || (may_be_unset && (has(&["{%"]) || computes && has(&[" if ", " and ", " or "])))
+}
+
+/// Whether a needle could begin in a template's own words and end in a value that it prints, or the reverse.
+fn straddles(needle: &str, template: &str) -> bool {
+    let (needle, template) = (needle.to_lowercase(), template.to_lowercase());
+    needle.char_indices().skip(1).any(|(split, _)| {
+        let (head, tail) = needle.split_at(split);
+        template.contains(&format!("{head}{{{{"))
+            || template.contains(&format!("}}}}{tail}"))
+            || template.contains("}}{{")
+    })
+}

@@ -1,0 +1,373 @@
+//! Gathers the causes that the searches have met, each with a real run that shows it.
+
+use super::bounds::LoopEnding;
+use super::cause::{Cause, Incident, Sighting, is_planned_stop};
+use super::demand::reads_ledger;
+use super::graph::{Edge, Node};
+use super::order::races;
+use super::result::{Finding, Kind, Level};
+use super::search::Explored;
+use super::survey::Survey;
+use super::unreached::unreached;
+use super::walker::Amounts;
+use super::witness::{Route, Runner, Trail, first_option, last_option, show};
+use super::{Options, words};
+use crate::engine::{Hazard, HazardKind};
+use crate::scenario::Plan;
+use indexmap::IndexMap;
+
+pub struct Shown {
+    pub incident: Incident,
+    pub trail: Trail,
+    /// For a race: the other order, and the key's value after each.
+    pub contrast: Option<(Trail, [serde_json::Value; 2])>,
+}
+
+pub struct Gathering<'a, 'p> {
+    plan: &'p Plan,
+    survey: &'a Survey<'p>,
+    options: &'a Options,
+    shown: IndexMap<Cause, Shown>,
+    pub loop_endings: Vec<LoopEnding>,
+    /// Why some fault may have been missed.
+    pub gaps: Vec<String>,
+}
+
+impl<'a, 'p> Gathering<'a, 'p> {
+    pub fn new(survey: &'a Survey<'p>, options: &'a Options) -> Self {
+        let plan = survey.main().model.plan;
+        let mut gathering = Gathering {
+            plan,
+            survey,
+            options,
+            shown: IndexMap::new(),
+            loop_endings: Vec::new(),
+            gaps: Vec::new(),
+        };
+        for explored in gathering.searches() {
+            gathering.show_first_sightings(explored);
+        }
+        if gathering
+            .searches()
+            .any(|explored| !explored.graph.is_complete)
+            || survey.main().has_cycles()
+        {
+            gathering.stay_in_loops();
+        }
+        if !survey.main().graph.is_complete {
+            gathering.run_blind();
+        }
+        gathering.swap_orders();
+        gathering
+    }
+
+    fn searches(&self) -> impl Iterator<Item = &'a Explored<'p>> + use<'a, 'p> {
+        std::iter::once(self.survey.main()).chain(&self.survey.sized)
+    }
+
+    fn add(&mut self, cause: Cause, (sighting, trail): (Sighting, Trail)) {
+        self.shown.entry(cause).or_insert(Shown {
+            incident: sighting.incident,
+            trail,
+            contrast: None,
+        });
+    }
+
+    fn show_first_sightings(&mut self, explored: &Explored) {
+        let graph = &explored.graph;
+        for (cause, first) in graph
+            .causes
+            .iter()
+            .filter(|(cause, _)| cause.kind != Kind::Expectation)
+        {
+            if !self.shown.contains_key(cause) {
+                let route = Route::new(graph, &graph.path_through(first.edge), &[]);
+                self.show(cause, &first.sighting.cause, explored, &route);
+            }
+        }
+    }
+
+    /// A search that leaves out a count, a size or the time can meet what no real run gets to. That is no finding.
+    fn show(&mut self, cause: &Cause, seen_as: &Cause, explored: &Explored, route: &Route) {
+        let is_it = |sighting: &Sighting| {
+            (sighting.cause.kind, sighting.cause.subject) == (seen_as.kind, seen_as.subject)
+                && sighting.cause.level <= seen_as.level
+        };
+        match show(self.plan, route, explored.model.amounts, is_it) {
+            Some(shown) => self.add(cause.clone(), shown),
+            None if self.survey.ledger_steers() => {}
+            None => self.gaps.push(format!(
+                "a possible `{}` could not be confirmed by a run",
+                cause.kind
+            )),
+        }
+    }
+
+    /// Goes round each loop until something ends the run.
+    fn stay_in_loops(&mut self) {
+        for lasso in &self.survey.lassos {
+            let mut runner = Runner::new(self.plan, Amounts::Mean);
+            let Some(sighting) = runner.follow(&lasso.route, &mut first_option, |sighting| {
+                sighting.incident.is_exhaustion()
+            }) else {
+                continue;
+            };
+            match &sighting.incident {
+                Incident::Ended(ending) => {
+                    self.loop_endings.push((lasso.trap.clone(), ending.kind()))
+                }
+                _ if self.survey.uncounted.is_some() => self.gaps.push(
+                    "what follows once a called agent has reached its limit was not explored"
+                        .into(),
+                ),
+                _ => {}
+            }
+            let is_planned = sighting
+                .incident
+                .limit()
+                .is_some_and(|hit| is_planned_stop(self.plan, hit));
+            let cause = lasso
+                .trap
+                .as_deref()
+                .filter(|_| !is_planned)
+                .map_or(sighting.cause.clone(), Cause::endless);
+            self.add(cause, (sighting, runner.into_trail()));
+        }
+    }
+
+    /// What lies beyond a search that has stopped may still show in the runs that always choose alike.
+    fn run_blind(&mut self) {
+        for mut choose in [first_option, last_option] {
+            let mut runner = Runner::new(self.plan, Amounts::Mean);
+            let is_ending = |sighting: &Sighting| matches!(sighting.incident, Incident::Ended(_));
+            let seen = runner.follow(&Route::blind(), &mut choose, is_ending);
+            self.loop_endings.extend(
+                runner
+                    .position
+                    .state
+                    .ending
+                    .as_ref()
+                    .map(|ending| (None, ending.kind())),
+            );
+            let is_known = |seen: &Sighting| {
+                seen.incident.is_exhaustion()
+                    && self
+                        .shown
+                        .keys()
+                        .any(|cause| cause.kind == Kind::EndlessLoop)
+            };
+            if let Some(sighting) = seen.filter(|seen| !is_known(seen)) {
+                self.add(sighting.cause.clone(), (sighting, runner.into_trail()));
+            }
+        }
+    }
+
+    fn swap_orders(&mut self) {
+        let first = &self.survey.loops.explored;
+        let (races, is_complete) = races(if first.graph.is_complete {
+            first
+        } else {
+            self.survey.main()
+        });
+        if !is_complete {
+            self.gaps.push(
+                "only some orders of parallel work were compared for `order-dependent`".into(),
+            );
+        }
+        for race in races {
+            let [trail, other] = race.trails;
+            self.shown.insert(
+                race.sighting.cause,
+                Shown {
+                    incident: race.sighting.incident,
+                    trail,
+                    contrast: Some((other, race.values)),
+                },
+            );
+        }
+    }
+
+    /// `for_odds` is the search whose probabilities hold.
+    pub fn findings(&mut self, for_odds: Option<&Explored>) -> Vec<Finding> {
+        let mut findings = self.judge(|_| true, for_odds);
+        let is_error = |finding: &Finding| self.options.level_of(finding) == Some(Level::Error);
+        let errors: Vec<_> = findings
+            .iter()
+            .filter(|(_, finding)| is_error(finding))
+            .map(|(cause, _)| (cause.kind, cause.subject))
+            .collect();
+        self.show_expectations(&|cause| errors.contains(&(cause.kind, cause.subject)));
+        findings.extend(self.judge(|cause| cause.kind == Kind::Expectation, for_odds));
+        let mut findings: Vec<_> = findings.into_iter().map(|(_, finding)| finding).collect();
+        let main = self.survey.main();
+        if main.graph.is_complete && self.gaps.is_empty() && !super::bounds::is_cut_unevenly(main) {
+            let ran: Vec<_> = (0..self.plan.agents.len())
+                .map(|agent| self.searches().any(|explored| explored.traces.ran[agent]))
+                .collect();
+            let is_cut_off = self.survey.ledger_steers()
+                || findings.iter().any(|finding| cuts_runs_off(finding.kind));
+            findings.extend(
+                unreached(self.plan, &ran, is_cut_off)
+                    .iter()
+                    .map(|idle| words::never_runs(self.plan, idle)),
+            );
+        }
+        findings
+    }
+
+    /// An `expect` line that breaks only after some other error is a consequence of that.
+    fn show_expectations(&mut self, is_error: &dyn Fn(&Cause) -> bool) {
+        for explored in self.searches() {
+            let graph = &explored.graph;
+            for cause in graph
+                .causes
+                .keys()
+                .filter(|cause| cause.kind == Kind::Expectation)
+            {
+                let way = graph.way(
+                    0,
+                    |edge| !graph.causes_of(edge).any(is_error),
+                    |edge| graph.causes_of(edge).any(|other| other == cause),
+                );
+                if let Some(way) = way.filter(|_| !self.shown.contains_key(cause)) {
+                    self.show(cause, cause, explored, &Route::new(graph, &way, &[]));
+                }
+            }
+        }
+    }
+
+    fn judge(
+        &self,
+        wanted: impl Fn(&Cause) -> bool,
+        for_odds: Option<&Explored>,
+    ) -> Vec<(Cause, Finding)> {
+        let causes = self
+            .shown
+            .iter()
+            .filter(|(cause, shown)| wanted(cause) && !self.is_part_of_another(cause, shown));
+        let judged = causes.map(|(cause, shown)| {
+            let (certain, probability) = self.likelihood(cause, shown, for_odds);
+            let is_planned = shown
+                .incident
+                .limit()
+                .is_some_and(|hit| is_planned_stop(self.plan, hit));
+            let never_finishes = certain
+                && !is_planned
+                && cause.kind == Kind::LimitReachable
+                && matches!(shown.incident, Incident::Ended(_));
+            let level = if never_finishes && self.plan.expectations.is_empty() {
+                Level::Error
+            } else {
+                cause.level
+            };
+            (
+                cause.clone(),
+                Finding {
+                    level,
+                    probability,
+                    ..words::finding(self.plan, cause.kind, shown, certain)
+                },
+            )
+        });
+        judged.collect()
+    }
+
+    fn is_part_of_another(&self, cause: &Cause, shown: &Shown) -> bool {
+        let runs_twice = |agent| {
+            self.shown
+                .contains_key(&Cause::new(Kind::RepeatedJoin, Level::Error, agent))
+        };
+        let has_graver_twin = cause.level == Level::Warning
+            && self.shown.contains_key(&Cause {
+                level: Level::Error,
+                ..cause.clone()
+            });
+        has_graver_twin
+            || match &shown.incident {
+                &Incident::Hazard(Hazard {
+                    agent,
+                    kind: HazardKind::UnseenInput { .. },
+                    ..
+                }) => runs_twice(agent),
+                &Incident::Hazard(Hazard {
+                    agent,
+                    kind: HazardKind::LostUpdate { lost, .. },
+                    ..
+                }) => lost == agent && runs_twice(agent),
+                Incident::Reordered { keys, .. } => {
+                    let writes = |agent: crate::scenario::plan::AgentId| {
+                        self.plan[agent]
+                            .policy
+                            .iter()
+                            .flat_map(|rule| &rule.sets)
+                            .any(|set| keys.contains(&set.key))
+                    };
+                    self.plan
+                        .agent_ids()
+                        .any(|agent| runs_twice(agent) && writes(agent))
+                }
+                _ => false,
+            }
+    }
+
+    fn likelihood(
+        &self,
+        cause: &Cause,
+        shown: &Shown,
+        for_odds: Option<&Explored>,
+    ) -> (bool, Option<f64>) {
+        let survey = self.survey;
+        let is_about_totals = matches!(shown.incident, Incident::Broken(line) if reads_ledger(&self.plan.expectations[line].condition));
+        let judges: Vec<&Explored> = match survey.for_odds() {
+            _ if is_about_totals => survey.sized.iter().collect(),
+            Some(exact) => vec![exact],
+            None => self.searches().collect(),
+        };
+        let of = |explored: &Explored, with_odds: bool| {
+            let graph = &explored.graph;
+            let is_it = |other: &Cause| {
+                (other.kind, other.subject) == (cause.kind, cause.subject)
+                    && other.level <= cause.level
+            };
+            let shows = |edge: &Edge| edge.causes != 0 && graph.causes_of(edge).any(is_it);
+            let is_its_trap = |nodes: &[Node]| {
+                *cause == Cause::endless(&graph.agents_in(&explored.components, nodes))
+            };
+            let is_met = graph.causes.keys().any(is_it) || explored.traps().any(is_its_trap);
+            (
+                is_met && explored.is_certain(&shows, &is_its_trap),
+                (is_met && with_odds)
+                    .then(|| explored.probability(&shows, &is_its_trap))
+                    .flatten(),
+            )
+        };
+        let may_be_cut_off = judges
+            .iter()
+            .any(|explored| super::bounds::is_cut_unevenly(explored));
+        let has_odds = for_odds.is_some() && (!is_about_totals || survey.ledger_is_exact());
+        let verdicts: Vec<_> = judges
+            .iter()
+            .map(|explored| of(explored, has_odds && !may_be_cut_off))
+            .collect();
+        (
+            !may_be_cut_off && verdicts.iter().all(|verdict| verdict.0),
+            verdicts.first().and_then(|verdict| verdict.1),
+        )
+    }
+}
+
+fn cuts_runs_off(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(
+        kind,
+        EndlessLoop
+            | LimitReachable
+            | Deadlock
+            | StarvedJoin
+            | WriteConflict
+            | ReadBeforeWrite
+            | ContextOverflow
+            | RunError
+            | Expectation
+    )
+}

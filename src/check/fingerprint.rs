@@ -1,0 +1,462 @@
+//! The part of a state that decides the rest of its run, whatever its slots, serials and store ids.
+//!
+//! Every struct is taken apart field by field, so that a new field cannot be forgotten here.
+
+mod teams;
+mod values;
+
+use super::counters::Counter;
+use super::demand::Need;
+use super::digest::{Digest, Key, Summaries};
+use super::walker::{Model, Position};
+use crate::engine::state::{
+    Actions, AgentState, Control, Cue, Flags, History, Ledger, Pending, Progress, Rare, Reply,
+    Results, Said, Store, TeamMemory, Turn, TurnId,
+};
+use crate::engine::{About, Why};
+use crate::mapping::construct::Orchestrator;
+use crate::scenario::jinja::Chain;
+use crate::scenario::plan::{Marks, Target};
+use std::hash::Hash;
+
+pub struct Fingerprint {
+    pub key: Key,
+    /// If asked for: every size that later calls can be made of. More of one never makes a call smaller.
+    pub sizes: Vec<i64>,
+    /// If asked for: what else decides those calls' sizes.
+    pub shape: Key,
+    pub work: u64,
+}
+
+struct Reader<'a, 'p> {
+    model: &'a Model<'p>,
+    store: &'a Store<'p>,
+    summaries: &'a Summaries,
+    position: &'a Position,
+    digest: Digest,
+    shape: Digest,
+    sizes: Option<Vec<i64>>,
+}
+
+pub fn take<'p>(
+    model: &Model<'p>,
+    store: &Store<'p>,
+    summaries: &Summaries,
+    position: &Position,
+    with_sizes: bool,
+) -> Fingerprint {
+    let sizes_decide = model.sizes_decide(&position.state.ledger);
+    let mut reader = Reader {
+        model,
+        store,
+        summaries,
+        position,
+        digest: Digest::default(),
+        shape: Digest::default(),
+        sizes: (with_sizes || sizes_decide).then(Vec::new),
+    };
+    reader.control(&position.state.control);
+    reader.ledger(&position.state.ledger, sizes_decide);
+    let Reader {
+        mut digest,
+        shape,
+        sizes,
+        ..
+    } = reader;
+    let sizes = sizes.unwrap_or_default();
+    if sizes_decide {
+        digest.add((&sizes, shape.key()));
+    }
+    Fingerprint {
+        key: digest.key(),
+        work: digest.words + sizes.len() as u64 / 4,
+        sizes,
+        shape: shape.key(),
+    }
+}
+
+impl Reader<'_, '_> {
+    fn add(&mut self, value: impl Hash) {
+        self.digest.add(value);
+    }
+
+    fn size(&mut self, size: impl Into<i64>) {
+        if let Some(sizes) = &mut self.sizes {
+            sizes.push(size.into());
+        }
+    }
+
+    fn marks(&mut self, marks: Marks) {
+        self.add(marks & self.model.traits.marks);
+    }
+
+    fn count(&mut self, need: Need, count: u32) {
+        if need.is_any() {
+            self.add(need.saturate(count.into()));
+        }
+    }
+
+    fn rank(&self, id: TurnId) -> u32 {
+        self.position.ranks[id.0 as usize]
+    }
+
+    fn control(&mut self, control: &Control) {
+        let Control {
+            turns,
+            agents,
+            teams,
+            request,
+            turns_taken,
+            lifetime,
+            tool_uses,
+            once_used,
+            locks,
+            blocked,
+            speakers,
+            awaited: _,
+            stopped_by,
+            finished: _,
+        } = control;
+        let (model, position) = (self.model, self.position);
+        self.add((
+            request,
+            turns_taken,
+            lifetime,
+            once_used,
+            stopped_by.map(|hit| hit.which),
+        ));
+        for &id in &position.turns {
+            self.turn(&turns[id]);
+        }
+        for open in &position.open {
+            self.add((
+                self.rank(open.ticket.turn),
+                open.ticket.about,
+                open.is_postponed,
+            ));
+        }
+        for (index, agent) in agents.iter().enumerate() {
+            self.agent(index, agent);
+        }
+        for (team, &TeamMemory { active, opened_for }) in model.plan.teams.iter().zip(teams) {
+            let is_current = opened_for == Some(*request);
+            let opens_again = *request as usize + 1 < model.plan.requests.len() || !is_current;
+            if opens_again
+                && matches!(
+                    team.orchestrator,
+                    Orchestrator::Handoff | Orchestrator::RoundRobin
+                )
+            {
+                self.add((active, is_current && active.is_some()));
+            }
+        }
+        for (&need, &uses) in model.demand.uses.iter().zip(tool_uses) {
+            self.count(need, uses);
+        }
+        for holder in locks
+            .iter()
+            .copied()
+            .chain(blocked.iter().copied().map(Some))
+        {
+            self.add(holder.map(|id| self.rank(id)));
+        }
+        if model.demand.speakers {
+            Chain::items(speakers)
+                .iter()
+                .for_each(|name| self.add(name.as_str()));
+        }
+    }
+
+    fn ledger(&mut self, ledger: &Ledger, sizes_decide: bool) {
+        let Ledger {
+            now_ms,
+            total,
+            by_agent,
+            largest_context: _,
+            code_steps: _,
+            size: _,
+            serial: _,
+            requests: _,
+        } = ledger;
+        let (model, demand) = (self.model, &self.model.demand);
+        self.add(total.calls);
+        let with_budget = by_agent
+            .iter()
+            .zip(&model.plan.agents)
+            .filter_map(|(spend, agent)| Some((spend, agent.budget.as_ref()?)));
+        for (spend, budget) in with_budget {
+            self.add(
+                spend.calls
+                    * u64::from(budget.calls.is_some() && model.counters.has(Counter::AgentCalls)),
+            );
+            if sizes_decide && budget.tokens.or(budget.cost).is_some() {
+                self.add((spend.input_tokens, spend.output_tokens));
+            }
+        }
+        let budget = &model.plan.limits.budget;
+        if sizes_decide && (budget.tokens.is_some() || demand.tokens.is_any()) {
+            self.add(total.tokens());
+        }
+        if sizes_decide && (budget.cost.is_some() || demand.cost.is_any()) {
+            self.add(((total.priced_usd * 1e12).round() as u64, total.unpriced));
+        }
+        if model.time_decides(ledger) {
+            self.add(now_ms.round() as u64);
+            self.position
+                .open
+                .iter()
+                .for_each(|open| self.add(open.due_ms.round() as u64));
+        }
+    }
+
+    fn agent(&mut self, index: usize, agent: &AgentState) {
+        let AgentState {
+            visits,
+            calls,
+            resume,
+            memory,
+            projected: _,
+            busy,
+            loaded,
+        } = *agent;
+        self.count(self.model.demand.visits[index], visits);
+        self.count(self.model.demand.calls[index], calls);
+        self.add(u8::from(busy) | u8::from(loaded) << 1 | u8::from(resume.is_some()) << 2);
+        if let Some((rule, results)) = resume {
+            self.add(rule);
+            self.results(results);
+        }
+        if self.model.remembers[index] {
+            let log = self.position.state.control.turns[TurnId::ROOT].history;
+            self.history(memory.history);
+            self.growth(log, memory.source);
+        }
+    }
+
+    fn turn(&mut self, turn: &Turn) {
+        let Turn {
+            serial: _,
+            agent,
+            role,
+            rules: _,
+            parent,
+            slot,
+            scope: _,
+            depth: _,
+            children: _,
+            awaited: _,
+            origin,
+            moves,
+            cue,
+            rule,
+            spare_calls,
+            reply,
+            round,
+            unstarted: _,
+            unfinished: _,
+            results,
+            request,
+            task,
+            given,
+            opening,
+            history,
+            before_reply,
+            carried,
+            values: _,
+            writes: _,
+            tally,
+            scope_tally,
+            answer,
+            handoffs,
+            done,
+            flags,
+            rare,
+            team,
+        } = turn;
+        let Flags {
+            announced,
+            admitted,
+            grant_decided,
+            refused,
+            picks_again,
+            cut,
+            stopped,
+            ended,
+        } = *flags;
+        let is_at_door =
+            self.position.open.iter().any(|open| {
+                open.ticket.about == About::Admission && open.ticket.serial == turn.serial
+            });
+        let bits = [
+            announced,
+            admitted && !announced,
+            grant_decided && is_at_door,
+            refused,
+            picks_again,
+            cut,
+            stopped,
+            ended,
+            *done,
+            origin.why == Why::Lead,
+        ];
+        self.add((
+            agent,
+            *role as u8,
+            self.rank(*parent),
+            slot,
+            *moves as u8,
+            bits.iter()
+                .fold(0u32, |all, &bit| all << 1 | u32::from(bit)),
+        ));
+        self.cue(cue);
+        self.actions(*handoffs);
+        self.values_of(turn);
+        self.rare(rare.as_deref(), ended);
+        self.history(*history);
+        self.growth(*history, *given);
+        if self.model.plan[self.model.plan[*agent].member_of].carries || team.is_some() {
+            self.carried(*carried);
+        }
+        if self.model.traits.filters || !round.is_empty() {
+            self.growth(*history, *before_reply);
+        }
+        self.said(*answer);
+        if ended {
+            return self.add(reply.kind);
+        }
+        self.add((
+            tally,
+            scope_tally,
+            spare_calls,
+            *task == self.store[*request].text,
+        ));
+        self.text(*task);
+        self.marks(self.store[*request].marks);
+        self.history(*opening);
+        if let Some(team) = team {
+            return self.team(team);
+        }
+        let is_last = reply.ends_turn && reply.calls.is_empty() && reply.handoffs.is_empty();
+        if !is_last {
+            self.add(rule);
+            self.results(*results);
+        }
+        self.reply(reply);
+        self.round(round);
+    }
+
+    fn cue(&mut self, cue: &Cue) {
+        match cue {
+            Cue::Delegate(agents, input) => {
+                self.add(agents);
+                self.text(*input);
+            }
+            Cue::Policy
+            | Cue::Answer
+            | Cue::Plain
+            | Cue::Pick(_)
+            | Cue::Relay
+            | Cue::Finish
+            | Cue::Play(_) => self.add(cue),
+        }
+    }
+
+    fn reply(&mut self, reply: &Reply) {
+        let Reply {
+            kind,
+            text,
+            calls,
+            handoffs,
+            tokens,
+            input_tokens: _,
+            marks,
+            ends_turn,
+        } = *reply;
+        self.add((kind, ends_turn));
+        self.text(text);
+        self.size(tokens);
+        self.marks(marks);
+        self.actions(calls);
+        self.actions(handoffs);
+    }
+
+    fn actions(&mut self, actions: Actions) {
+        self.add(actions.iter().len());
+        for action in actions.iter().map(|action| self.store[action]) {
+            match action.target {
+                Target::UnknownTool(_) | Target::UnknownHandoff(_) => self.add(action.place),
+                known => self.add(known),
+            }
+            self.text(action.input);
+        }
+    }
+
+    /// Of the calls that have finished, it matters only whether any has failed.
+    fn round(&mut self, round: &[Pending]) {
+        let mut any_failed = false;
+        for &Pending {
+            action: _,
+            progress,
+            mut result,
+            timed_out,
+        } in round
+        {
+            if progress == Progress::Finished {
+                any_failed |= std::mem::take(&mut result.failed);
+            }
+            self.add((progress, result.failed, timed_out && result.failed));
+            self.results(result);
+        }
+        self.add((round.len(), any_failed));
+    }
+
+    fn results(
+        &mut self,
+        Results {
+            text,
+            failed,
+            marks,
+        }: Results,
+    ) {
+        self.add(failed && self.model.demand.result_failed);
+        self.text(text);
+        self.marks(marks);
+    }
+
+    fn said(&mut self, said: Option<Said>) {
+        let Said { from, text, marks } = said.unwrap_or_default();
+        self.add(self.model.demand.last_from.then_some(from));
+        self.text_class(text);
+        self.size(text.tokens);
+        self.marks(marks);
+    }
+
+    fn rare(&mut self, rare: Option<&Rare>, ended: bool) {
+        let none = Rare::default();
+        let Rare {
+            posts,
+            effects,
+            approvals,
+            approvals_used,
+            overtaken_by,
+        } = rare.unwrap_or(&none);
+        self.add((posts, overtaken_by));
+        if !ended {
+            self.add((effects, approvals, approvals_used));
+        }
+    }
+
+    fn growth(&mut self, history: History, start: History) {
+        if let Some(sizes) = &mut self.sizes {
+            self.summaries.growth(self.store, history, start, sizes);
+        }
+        if self.model.demand.message_count.is_any() {
+            self.count(
+                self.model.demand.message_count,
+                self.store[history]
+                    .len
+                    .saturating_sub(self.store[start].len),
+            );
+        }
+    }
+}

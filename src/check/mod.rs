@@ -1,0 +1,176 @@
+//! Explores every choice, failure, approval and order of a plan, through the same `step` as a run.
+//!
+//! A [`survey`] searches graphs of states that are merged by their [`fingerprint`]. Each cause
+//! that it meets becomes a finding only once a real run, its [`witness`], has shown it.
+
+mod bounds;
+mod cause;
+mod counters;
+mod demand;
+mod digest;
+mod findings;
+mod fingerprint;
+mod graph;
+mod independence;
+mod loops;
+mod odds;
+mod order;
+mod result;
+mod search;
+mod spend;
+mod survey;
+mod traits;
+mod unreached;
+mod walker;
+mod witness;
+mod words;
+
+pub use result::{FORMAT, Finding, Kind, Level, Range, Report, Totals, Witness};
+
+use crate::engine::OutcomeKind;
+use crate::scenario::Plan;
+use crate::text::{percent, plural};
+use survey::Survey;
+
+pub const DEFAULT_MAX_STATES: usize = 500_000;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The most states of any one search.
+    pub max_states: usize,
+    /// The kinds that are errors, whatever they would be.
+    pub deny: Vec<Kind>,
+    /// The kinds that are not reported.
+    pub allow: Vec<Kind>,
+    /// Tries every order, even of independent work. Tests compare the two.
+    pub every_order: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            max_states: DEFAULT_MAX_STATES,
+            deny: Vec::new(),
+            allow: Vec::new(),
+            every_order: false,
+        }
+    }
+}
+
+impl Options {
+    /// `None` for a finding that is allowed.
+    fn level_of(&self, finding: &Finding) -> Option<Level> {
+        let level = if self.deny.contains(&finding.kind) {
+            Level::Error
+        } else {
+            finding.level
+        };
+        (!self.allow.contains(&finding.kind)).then_some(level)
+    }
+}
+
+pub fn check(plan: &Plan, options: &Options) -> Report {
+    check_with_progress(plan, options, &|_| {})
+}
+
+/// Now and then, `progress` is told how many states have been visited.
+pub fn check_with_progress(plan: &Plan, options: &Options, progress: &dyn Fn(u64)) -> Report {
+    let visited = std::cell::Cell::new(0u64);
+    let count_state = || {
+        visited.update(|count| count + 1);
+        if visited.get().is_multiple_of(256) {
+            progress(visited.get());
+        }
+    };
+    let budget = search::Budget {
+        states: options.max_states.max(1),
+        depth: u32::MAX,
+        progress: &count_state,
+    };
+    let survey = Survey::take(plan, budget, !options.every_order);
+    let mut bounds = bounds::Bounds::new(&survey);
+    let mut gathering = findings::Gathering::new(&survey, options);
+    let found = gathering.findings(bounds.for_odds);
+    let (outcomes, totals) = (bounds.outcomes(&gathering.loop_endings), bounds.totals());
+    let kept = |finding: &Finding| {
+        Some(Finding {
+            level: options.level_of(finding)?,
+            ..finding.clone()
+        })
+    };
+    let mut findings: Vec<_> = found.iter().filter_map(kept).collect();
+    findings.sort_by_key(|finding| {
+        (
+            finding.level,
+            finding.location.line,
+            finding.location.column,
+            finding.kind,
+        )
+    });
+    let gaps: indexmap::IndexSet<_> = gaps(&survey).into_iter().chain(gathering.gaps).collect();
+    let mut assumptions = crate::run::assumptions(plan);
+    assumptions.retain(|line| !line.starts_with("unknown odds"));
+    Report {
+        format: FORMAT,
+        scenario: plan.name.clone(),
+        orchestrator: plan.orchestrator().to_string(),
+        framework: plan.framework.as_ref().map(|mapping| mapping.id.clone()),
+        complete: gaps.is_empty(),
+        states: survey
+            .sized
+            .iter()
+            .chain([survey.main()])
+            .map(|explored| explored.graph.node_count())
+            .max()
+            .unwrap_or(0),
+        outcomes,
+        totals,
+        allowed: found.len() - findings.len(),
+        findings,
+        notes: gaps.into_iter().chain(bounds.notes).collect(),
+        assumptions,
+    }
+}
+
+/// Why the searches may have missed a fault.
+fn gaps(survey: &Survey) -> Vec<String> {
+    let (main, mut gaps) = (survey.main(), Vec::new());
+    if let Some(stopped) = std::iter::once(main)
+        .chain(&survey.sized)
+        .find(|explored| !explored.graph.is_complete)
+    {
+        let what = if stopped.model.with_ledger {
+            "the search over sizes and time"
+        } else {
+            "the search"
+        };
+        gaps.push(format!(
+            "{what} stopped after {}; `--max-states` lets it go further",
+            plural(stopped.graph.node_count() as u64, "state")
+        ));
+    }
+    let may_finish = bounds::endings(main).any(|kind| kind == OutcomeKind::Completed);
+    if bounds::is_cut_unevenly(main) && (main.traces.shares_a_limit || !may_finish) {
+        gaps.push("parallel work can be cut off, and only some of its orders were tried".into());
+    }
+    let (traits, has_tail) = (&main.model.traits, main.traces.has_tail);
+    let depends_on_sizes = traits.has_windows_to_overflow
+        || survey
+            .sized
+            .iter()
+            .any(|sized| sized.model.sizes_decide(&Default::default()));
+    let depends_on_time = survey.sized.iter().any(|sized| sized.model.follows_clock());
+    if (has_tail[0] && depends_on_sizes) || (has_tail[1] && depends_on_time) {
+        gaps.push(format!(
+            "a size or duration with no upper end was taken no further than {} of its samples go",
+            percent(walker::TAIL)
+        ));
+    } else if survey.ledger_steers()
+        && !survey.ledger_is_exact()
+        && survey.for_odds().is_none()
+        && gaps.is_empty()
+    {
+        gaps.push("sizes or durations decide how a run goes, and only their extremes were tried; `simulate --runs` gives the odds".into());
+    }
+    gaps
+}

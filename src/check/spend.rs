@@ -1,0 +1,224 @@
+//! Tokens, cost and time. They depend on the sizes of histories, which states do not tell apart,
+//! so this walks the graph again and keeps at each node the variants that can still matter.
+
+use super::digest::{Digest, Key, KeyMap};
+use super::graph::{Edge, Node, To};
+use super::search::Explored;
+use super::walker::{Amounts, Chooser, Position, Walker};
+use std::collections::BTreeMap;
+
+/// Input tokens, output tokens, dollars and milliseconds.
+pub type Figures = [f64; 4];
+
+/// A variant that is less likely than this adds nothing that a figure would show.
+const NEGLIGIBLE: f64 = 1e-18;
+const MOST_WORK: u64 = 60_000_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    Least,
+    /// With the first, or the last, open request going first.
+    Mean {
+        last_first: bool,
+    },
+    Most,
+}
+
+pub struct Spent {
+    pub figures: Figures,
+    pub has_unpriced_call: bool,
+}
+
+struct Variant {
+    position: Position,
+    sizes: Vec<i64>,
+    /// What has been spent so far; for a mean, times `weight`.
+    figures: Figures,
+    weight: f64,
+}
+
+/// A node's variants. For a mean, all that share a key are the same.
+#[derive(Default)]
+struct Variants {
+    by_key: KeyMap<Vec<usize>>,
+    list: Vec<Option<Variant>>,
+}
+
+struct Pass<'a, 'p> {
+    explored: &'a Explored<'p>,
+    walker: Walker<'a, 'p>,
+    aim: Aim,
+    /// By component from the start on, then by lap of a loop.
+    waiting: BTreeMap<(std::cmp::Reverse<u32>, usize, Node), Variants>,
+    result: Option<Figures>,
+    has_unpriced_call: bool,
+}
+
+/// `None` if there are too many variants, or if at these amounts a run leaves the graph.
+pub fn measure(explored: &Explored, aim: Aim) -> Option<Spent> {
+    let mut pass = Pass {
+        explored,
+        walker: Walker::new(&explored.model, true),
+        aim,
+        waiting: BTreeMap::new(),
+        result: None,
+        has_unpriced_call: false,
+    };
+    let start = Variant {
+        position: Position::start(explored.model.plan),
+        sizes: Vec::new(),
+        figures: [0.0; 4],
+        weight: 1.0,
+    };
+    pass.add(0, 0, 0, start);
+    while let Some(((_, lap, node), variants)) = pass.waiting.pop_first() {
+        let edges = match aim {
+            Aim::Mean { last_first: false } => explored.graph.actions(node).next()?,
+            Aim::Mean { last_first: true } => explored.graph.actions(node).next_back()?,
+            _ => explored.graph.out_of(node),
+        };
+        for variant in variants.list.iter().flatten() {
+            if pass.may_matter(variant, lap) {
+                edges
+                    .iter()
+                    .try_for_each(|edge| pass.follow(variant, edge, lap))?;
+            }
+        }
+    }
+    Some(Spent {
+        figures: pass.result?,
+        has_unpriced_call: pass.has_unpriced_call,
+    })
+}
+
+impl Pass<'_, '_> {
+    fn may_matter(&self, variant: &Variant, lap: usize) -> bool {
+        match self.aim {
+            Aim::Least => {
+                let could_win = |best: Figures| {
+                    variant
+                        .figures
+                        .iter()
+                        .zip(best)
+                        .any(|(&so_far, best)| so_far < best)
+                };
+                lap <= self.explored.graph.node_count() && self.result.is_none_or(could_win)
+            }
+            Aim::Mean { .. } => variant.weight > NEGLIGIBLE,
+            Aim::Most => true,
+        }
+    }
+
+    fn follow(&mut self, variant: &Variant, edge: &Edge, lap: usize) -> Option<()> {
+        if self.walker.work > MOST_WORK || self.walker.is_out_of_memory() {
+            return None;
+        }
+        let (graph, model) = (&self.explored.graph, &self.explored.model);
+        let (amounts, share) = match self.aim {
+            Aim::Least => (Amounts::Least, 1.0),
+            Aim::Mean { .. } => (Amounts::Mean, edge.probability),
+            Aim::Most => (Amounts::Most, 1.0),
+        };
+        let mut chooser = Chooser::new(model, amounts, graph.picks[edge.picks as usize].clone());
+        let (position, spent) =
+            self.walker
+                .step(&variant.position, edge.action as usize, &mut chooser);
+        self.has_unpriced_call |= spent.unpriced;
+        let awaited = self
+            .walker
+            .engine
+            .requests
+            .iter()
+            .filter(|_| position.state.ending.is_none());
+        let added = [
+            spent.input_tokens as f64,
+            spent.output_tokens as f64,
+            spent.priced_usd,
+            awaited.map(|request| request.duration_ms).sum(),
+        ];
+        let figures = std::array::from_fn(|index| {
+            share * (variant.figures[index] + variant.weight * added[index])
+        });
+        match (edge.to, &position.state.ending) {
+            _ if spent.calls != u64::from(edge.calls) => return None,
+            (To::Node(node), None) => {
+                let print = self.walker.fingerprint(&position);
+                let lap = if self.explored.components.is_inside(edge) {
+                    lap + usize::from(node <= edge.from)
+                } else {
+                    0
+                };
+                self.add(
+                    node,
+                    lap,
+                    print.shape,
+                    Variant {
+                        position,
+                        sizes: print.sizes,
+                        figures,
+                        weight: share * variant.weight,
+                    },
+                );
+            }
+            (To::End(kind), Some(ending)) if ending.kind() == kind => {
+                let combine = match self.aim {
+                    Aim::Least => f64::min,
+                    Aim::Mean { .. } => |a, b| a + b,
+                    Aim::Most => f64::max,
+                };
+                self.result = Some(self.result.map_or(figures, |known| {
+                    std::array::from_fn(|index| combine(known[index], figures[index]))
+                }));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn add(&mut self, node: Node, lap: usize, shape: Key, variant: Variant) {
+        let component = std::cmp::Reverse(self.explored.components.of[node as usize]);
+        let Variants { by_key, list } = self.waiting.entry((component, lap, node)).or_default();
+        let mut key = Digest::default();
+        key.add((shape, variant.sizes.len()));
+        if let Aim::Mean { .. } = self.aim {
+            key.add(&variant.sizes);
+        }
+        let rivals = by_key.entry(key.key()).or_default();
+        self.walker.work += (rivals.len() * variant.sizes.len() / 8) as u64;
+        let beats = |a: &Variant, b: &Variant| {
+            let (high, low) = if self.aim == Aim::Most {
+                (a, b)
+            } else {
+                (b, a)
+            };
+            high.figures
+                .iter()
+                .zip(low.figures)
+                .all(|(&high, low)| high >= low - 1e-12)
+                && high
+                    .sizes
+                    .iter()
+                    .zip(&low.sizes)
+                    .all(|(high, low)| high >= low)
+        };
+        if let (Aim::Mean { .. }, Some(Some(twin))) =
+            (self.aim, rivals.first().map(|&index| &mut list[index]))
+        {
+            twin.weight += variant.weight;
+            twin.figures =
+                std::array::from_fn(|index| twin.figures[index] + variant.figures[index]);
+        } else if !rivals
+            .iter()
+            .flat_map(|&index| &list[index])
+            .any(|rival| beats(rival, &variant))
+        {
+            rivals.retain(|&index| {
+                list[index]
+                    .take_if(|rival| beats(&variant, rival))
+                    .is_none()
+            });
+            rivals.push(list.len());
+            list.push(Some(variant));
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! What a plan makes use of, and so what a search has to tell apart.
+
+use super::demand::{expressions_of, in_condition, keys_in};
+use crate::mapping::construct::Role;
+use crate::mapping::rules::{Remembers, Resume, Rules, Sees, Shares};
+use crate::scenario::Plan;
+use crate::scenario::file::Merge;
+use crate::scenario::jinja::Var;
+use crate::scenario::plan::{AgentId, Drawn, Marks, Projection, UNTRUSTED, View};
+use crate::scenario::quantity::Quantity;
+
+/// A longer window is told apart by only this many of its messages.
+const LONGEST_WINDOW: u32 = 64;
+
+pub struct Traits {
+    /// The marks that can lead to a hazard.
+    pub marks: Marks,
+    /// Some view leaves out messages by their author or kind.
+    pub filters: bool,
+    /// The most messages that a view of the last few keeps.
+    pub window: u32,
+    /// The authors that each view by author keeps.
+    pub author_lists: Vec<Vec<AgentId>>,
+    /// An approval starts its turn again.
+    pub restarts: bool,
+    /// For each key: whether anything reads it or waits for it.
+    pub read_keys: Vec<bool>,
+    /// For each key: whether two writes can clash.
+    pub contested_keys: Vec<bool>,
+    /// Some text prints a key or a message, and so takes its size from it.
+    pub prints_values: bool,
+    /// For each site: whether it draws tokens, rather than a duration.
+    pub size_sites: Vec<bool>,
+    pub sizes_vary: bool,
+    pub durations_vary: bool,
+    pub has_windows_to_overflow: bool,
+    pub has_size_budget: bool,
+}
+
+impl Traits {
+    pub fn of(plan: &Plan) -> Traits {
+        let rules = || {
+            plan.agent_ids().flat_map(|id| {
+                Role::ALL
+                    .iter()
+                    .map(move |&role| (id, plan.rules(plan[id].rules, role)))
+            })
+        };
+        let views = || {
+            plan.agents.iter().filter_map(|agent| match &agent.view {
+                Some(View::Projection(view)) => Some(view),
+                _ => None,
+            })
+        };
+        let rule_windows = rules()
+            .filter_map(|(id, rules)| rules.window.size(plan[plan[id].member_of].order.len()));
+        let expressions: Vec<_> = plan
+            .agent_ids()
+            .flat_map(|id| expressions_of(plan, id))
+            .collect();
+        let (sizes, durations) = quantities(plan);
+        let varies = |drawn: &&Drawn| !matches!(drawn.quantity, Quantity::Fixed(_));
+        let mut size_sites = vec![false; plan.sites.len()];
+        sizes
+            .iter()
+            .copied()
+            .filter(varies)
+            .for_each(|drawn| size_sites[drawn.site.index()] = true);
+        let mut budgets = plan
+            .agents
+            .iter()
+            .flat_map(|agent| &agent.budget)
+            .chain([&plan.limits.budget]);
+        let may_be_poisoned = plan
+            .tools
+            .iter()
+            .any(|tool| tool.effect && tool.approval.is_none());
+        Traits {
+            marks: if may_be_poisoned { !0 } else { !UNTRUSTED },
+            filters: rules().any(|(_, rules)| filters(rules))
+                || views().any(|view| view.from.is_some() || view.hides_tools),
+            window: views()
+                .filter_map(|view| view.last)
+                .chain(rule_windows)
+                .max()
+                .unwrap_or(0)
+                .min(LONGEST_WINDOW),
+            author_lists: views()
+                .filter_map(|view: &Projection| view.from.clone())
+                .collect(),
+            restarts: rules().any(|(_, rules)| rules.resume == Resume::Restart),
+            read_keys: read_keys(plan),
+            contested_keys: contested_keys(plan),
+            prints_values: expressions
+                .iter()
+                .flat_map(|expression| &expression.reads)
+                .any(|read| {
+                    read.glance.as_ref().is_none_or(|glance| glance.printed)
+                        && matches!(read.var, Var::Key(_) | Var::LastText)
+                }),
+            size_sites,
+            sizes_vary: sizes.iter().any(varies),
+            durations_vary: durations.iter().any(varies),
+            has_windows_to_overflow: plan
+                .agents
+                .iter()
+                .flat_map(|agent| agent.model)
+                .any(|model| plan[model].context.is_some()),
+            has_size_budget: budgets.any(|budget| budget.tokens.or(budget.cost).is_some()),
+        }
+    }
+}
+
+fn filters(rules: &Rules) -> bool {
+    rules.shares != Shares::All
+        || rules.remembers != Remembers::Shared
+        || rules.sees == Sees::Outputs
+        || rules.adds.retold > 0
+}
+
+/// Those in tokens, and those in milliseconds.
+fn quantities(plan: &Plan) -> (Vec<&Drawn>, Vec<&Drawn>) {
+    let (mut sizes, mut durations) = (Vec::new(), Vec::new());
+    for agent in &plan.agents {
+        sizes.extend(
+            agent
+                .policy
+                .iter()
+                .flat_map(|rule| &rule.tokens)
+                .chain(&agent.prompt_tokens),
+        );
+        durations.extend(
+            agent
+                .policy
+                .iter()
+                .flat_map(|rule| &rule.latency)
+                .chain(&agent.latency),
+        );
+        durations.extend(agent.approval.iter().flat_map(|approval| &approval.latency));
+    }
+    for tool in &plan.tools {
+        sizes.extend(&tool.tokens);
+        durations.extend(
+            tool.approval
+                .iter()
+                .flat_map(|approval| &approval.latency)
+                .chain(&tool.latency),
+        );
+    }
+    (sizes, durations)
+}
+
+fn read_keys(plan: &Plan) -> Vec<bool> {
+    let mut read = vec![false; plan.keys.len()];
+    let of_teams = plan.teams.iter().flat_map(|team| {
+        team.graph
+            .edges
+            .iter()
+            .map(|edge| &edge.when)
+            .chain(&team.until)
+    });
+    let conditions = of_teams
+        .chain(plan.expectations.iter().map(|line| &line.condition))
+        .filter_map(in_condition);
+    let expressions = plan
+        .agent_ids()
+        .flat_map(|id| expressions_of(plan, id))
+        .chain(conditions);
+    let awaited = plan
+        .agents
+        .iter()
+        .flat_map(|agent| agent.waits_for.iter().copied());
+    expressions
+        .flat_map(keys_in)
+        .chain(awaited)
+        .for_each(|key| read[key.index()] = true);
+    read
+}
+
+/// A key that accumulates takes any number of writes at once, and one writer needs a twin to clash with.
+fn contested_keys(plan: &Plan) -> Vec<bool> {
+    let mut writers = vec![0; plan.keys.len()];
+    let may_have_twin = |id: AgentId| {
+        let edges = plan[plan[id].member_of].graph.edges.iter();
+        let inlets = edges
+            .flat_map(|edge| edge.to.iter().flatten())
+            .filter(|inlet| inlet.agent == id);
+        plan.teams.len() > 1
+            || inlets.count() > 1
+            || plan
+                .agents
+                .iter()
+                .any(|other| other.helpers.contains(&id) || other.handoffs.contains(&id))
+    };
+    for id in plan.agent_ids() {
+        let mut keys: Vec<_> = plan[id]
+            .policy
+            .iter()
+            .flat_map(|rule| &rule.sets)
+            .map(|set| set.key)
+            .collect();
+        keys.sort();
+        keys.dedup();
+        let count = if !keys.is_empty() && may_have_twin(id) {
+            2
+        } else {
+            1
+        };
+        keys.iter().for_each(|key| writers[key.index()] += count);
+    }
+    let keys = plan.keys.iter().zip(writers);
+    keys.map(|(key, writers)| writers > 1 && !matches!(key.merge, Some(Merge::Append | Merge::Add)))
+        .collect()
+}

@@ -1,0 +1,139 @@
+//! The agents that no run reaches.
+
+use super::result::Level;
+use crate::mapping::construct::Orchestrator;
+use crate::scenario::Plan;
+use crate::scenario::plan::{AgentId, Merger, Odds, Target};
+use indexmap::IndexSet;
+
+pub struct Unreached {
+    /// The first, and those that only it leads to.
+    pub agents: Vec<AgentId>,
+    pub level: Level,
+    /// Something names it, but never comes to pass.
+    pub is_named: bool,
+}
+
+/// These agents, and all that anything in the file leads to from them, whatever its conditions.
+pub fn led_to_from(plan: &Plan, agents: impl IntoIterator<Item = AgentId>) -> IndexSet<AgentId> {
+    let mut found: IndexSet<_> = agents.into_iter().collect();
+    let mut index = 0;
+    while let Some(&id) = found.get_index(index) {
+        index += 1;
+        let (agent, team) = (&plan[id], &plan[plan[id].member_of]);
+        let edges = agent
+            .edges
+            .iter()
+            .map(|&edge| &team.graph.edges[edge as usize]);
+        found.extend(
+            edges
+                .flat_map(|edge| edge.to.iter().flatten())
+                .map(|inlet| inlet.agent),
+        );
+        found.extend(&agent.helpers);
+        if team.orchestrator != Orchestrator::Static || plan.teams.len() > 1 {
+            found.extend(&agent.handoffs);
+        }
+        for rule in &agent.policy {
+            found.extend(rule.posts.iter().flat_map(|&topic| &plan[topic].servers));
+            found.extend(rule.calls.iter().filter_map(|call| {
+                if let Target::Agent(called) = call.target {
+                    Some(called)
+                } else {
+                    None
+                }
+            }));
+        }
+        if team.orchestrator == Orchestrator::Queue && id != AgentId::ROOT {
+            found.extend(&plan[agent.topic].servers);
+        }
+        if let Some(own) = agent.team.map(|team| &plan[team]) {
+            found.extend(own.start.iter().chain(own.needs.iter().flatten()));
+            found.extend(
+                plan.requests
+                    .iter()
+                    .flat_map(|request| &request.start)
+                    .filter(|_| id == AgentId::ROOT),
+            );
+            found.extend(if let Merger::Always(merger) = own.merger {
+                Some(merger)
+            } else {
+                None
+            });
+            if !matches!(
+                own.orchestrator,
+                Orchestrator::Static | Orchestrator::Handoff | Orchestrator::Queue
+            ) {
+                found.extend(own.order.iter().chain([&own.lead]));
+            }
+        }
+    }
+    found
+}
+
+/// `is_cut_off` tells that another finding ends some run early, and so accounts for those that come later.
+pub fn unreached(plan: &Plan, ran: &[bool], is_cut_off: bool) -> Vec<Unreached> {
+    let has_run = |id: AgentId| id == AgentId::ROOT || ran[id.index()];
+    let named = led_to_from(
+        plan,
+        plan.agent_ids()
+            .filter(|&id| has_run(id))
+            .chain([AgentId::ROOT]),
+    );
+    let is_excused = is_cut_off || has_switches(plan);
+    let idle = plan.agent_ids().filter(|&id| {
+        let team = &plan[plan[id].member_of];
+        let is_not_needed = team.needs.iter().any(|needs| !needs.is_empty())
+            && team.order.contains(&id)
+            && team.orchestrator != Orchestrator::Static;
+        let has_reason = plan[id].is_lead || is_not_needed || (is_excused && named.contains(&id));
+        !has_run(id) && has_run(team.agent) && !has_reason
+    });
+    let mut idle: Vec<_> = idle.map(|id| (id, led_to_from(plan, [id]))).collect();
+    idle.sort_by_key(|(_, behind)| std::cmp::Reverse(behind.len()));
+    let mut found = Vec::new();
+    while !idle.is_empty() {
+        let (first, behind) = idle.remove(0);
+        let rest = idle
+            .extract_if(.., |(other, _)| behind.contains(other))
+            .map(|(other, _)| other);
+        let is_named = named.contains(&first);
+        let level = if is_named {
+            Level::Warning
+        } else {
+            Level::Error
+        };
+        found.push(Unreached {
+            agents: std::iter::once(first).chain(rest).collect(),
+            level,
+            is_named,
+        });
+    }
+    found
+}
+
+/// Whether the file turns parts of itself off: by `params`, by the request's text, or with odds of 0.
+fn has_switches(plan: &Plan) -> bool {
+    let is_off = |odds: &Option<Odds>| {
+        odds.as_ref()
+            .is_some_and(|odds| odds.weights.contains(&0.0))
+    };
+    let reads_request = |condition| {
+        let mut reads = super::demand::in_condition(condition)
+            .into_iter()
+            .flat_map(|expression| &expression.reads);
+        reads.any(|read| matches!(read.var, crate::scenario::jinja::Var::Input))
+    };
+    let mut rules = plan.agents.iter().flat_map(|agent| &agent.policy);
+    plan.has_switches
+        || rules.any(|rule| {
+            is_off(&rule.chance)
+                || reads_request(&rule.when)
+                || rule.handoffs.iter().any(|handoff| is_off(&handoff.odds))
+        })
+        || plan
+            .teams
+            .iter()
+            .flat_map(|team| &team.graph.edges)
+            .any(|edge| is_off(&edge.odds) || reads_request(&edge.when))
+}

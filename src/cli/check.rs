@@ -1,0 +1,142 @@
+//! `check`: every way in which a scenario can fail.
+
+use super::Status;
+use super::output::{self, Format, FormatFlag, Progress, SARIF, STANDARD};
+use super::scenario::{DesignFlags, load, read_scenario};
+use crate::check::{self, DEFAULT_MAX_STATES, Kind, Level, Options, Report};
+use crate::files::write_atomically;
+use crate::render::{json, sarif};
+use crate::report;
+use crate::scenario::Plan;
+use crate::text::{suggestion, thousands};
+use anyhow::{Context, Result, bail};
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  agentprim check team.yaml --as langgraph
+  agentprim check team.yaml --save runs        Then: agentprim simulate --replay runs/1-deadlock.json
+  agentprim check team.yaml --deny limit-reachable --allow never-runs
+  agentprim check team.yaml --format sarif > agentprim.sarif";
+
+/// Explore every path of a scenario, and report each fault with a run that shows it
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The scenario, or `-` for standard input
+    file: PathBuf,
+
+    #[command(flatten)]
+    design: DesignFlags,
+
+    /// Make these kinds of finding errors; `warnings` stands for all
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = parse_kinds)]
+    deny: Vec<Kinds>,
+
+    /// Leave out these kinds of finding
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = parse_kind)]
+    allow: Vec<Kind>,
+
+    /// Stop a search after this many states
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_STATES as u32, value_parser = clap::value_parser!(u32).range(1..))]
+    max_states: u32,
+
+    /// Write the run that shows each finding into this folder, for `simulate --replay`
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+
+    #[command(flatten)]
+    output: FormatFlag<{ STANDARD | SARIF }>,
+}
+
+type Kinds = &'static [Kind];
+
+fn parse_kind(name: &str) -> Result<Kind, String> {
+    let known = Kind::ALL.iter().find(|kind| kind.name() == name.trim());
+    known.copied().ok_or_else(|| {
+        suggestion(name, Kind::ALL.iter().map(|kind| kind.name())).unwrap_or_default()
+    })
+}
+
+fn parse_kinds(name: &str) -> Result<Kinds, String> {
+    match name {
+        "warnings" => Ok(Kind::ALL),
+        _ => parse_kind(name).map(|kind| std::slice::from_ref(&Kind::ALL[kind as usize])),
+    }
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let options = args.options()?;
+    let plan = load(
+        read_scenario(&args.file)?,
+        &args.design.apply(Default::default())?,
+    )?;
+    let mut report = explore(&plan, &options);
+    if let Some(folder) = &args.save {
+        save_witnesses(&plan, &mut report, folder)?;
+    }
+    match args.output.format {
+        Format::Sarif => output::print_json(&sarif::document([&report]))?,
+        Format::Table => {
+            for finding in &report.findings {
+                let diagnostic = report::check::diagnostic(finding, Some(plan.document.source()));
+                output::print(&(diagnostic.render(output::stdout_has_color()) + "\n\n"))?;
+            }
+            output::print_page(&report::check::summary(&report))?;
+        }
+        format => format.print(&report, || report::check::page(&report))?,
+    }
+    Ok(Status::at_fault_if(report.count(Level::Error) > 0))
+}
+
+impl Args {
+    fn options(&self) -> Result<Options> {
+        if let Some(kind) = self
+            .allow
+            .iter()
+            .find(|&&kind| self.deny.contains(&&[kind][..]))
+        {
+            bail!("`{kind}` is both denied and allowed\nhelp: keep one of the two flags");
+        }
+        Ok(Options {
+            max_states: self.max_states as usize,
+            deny: self.deny.concat(),
+            allow: self.allow.clone(),
+            ..Options::default()
+        })
+    }
+}
+
+fn explore(plan: &Plan, options: &Options) -> Report {
+    let progress = Progress::start();
+    check::check_with_progress(plan, options, &|states| {
+        progress.update(|| format!("checking: {} states", thousands(states)))
+    })
+}
+
+fn save_witnesses(plan: &Plan, report: &mut Report, folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("cannot make the folder `{}`", folder.display()))?;
+    for (number, finding) in (1..).zip(&mut report.findings) {
+        let witnesses = [
+            ("", &mut finding.witness),
+            ("-other-order", &mut finding.other_witness),
+        ];
+        for (suffix, witness) in witnesses
+            .into_iter()
+            .filter_map(|(suffix, witness)| Some((suffix, witness.as_mut()?)))
+        {
+            let path = folder.join(format!("{number}-{}{suffix}.json", finding.kind));
+            match witness.run(plan) {
+                Ok(run) => {
+                    write_atomically(&path, json::render(&run)?.as_bytes())?;
+                    witness.saved = Some(path.display().to_string());
+                }
+                Err(error) => {
+                    output::warn(format_args!("`{}` is not saved: {error}", path.display()))
+                }
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,221 @@
+//! The result of `check`: findings as a compiler would print them, then the outcomes and bounds.
+
+use crate::cells;
+use crate::check::{Finding, Level, Range, Report, Witness};
+use crate::diagnostic::{self, Diagnostic, Source};
+use crate::render::{Page, Table, Text, bad, code, dim, good, name, prose, strong, warn};
+use crate::text::{dollars, duration, percent, plural, thousands};
+
+/// A longer path is shown by its two ends.
+const LONGEST_PATH: usize = 12;
+
+/// `source` is the text of the file that the finding points into.
+pub fn diagnostic(finding: &Finding, source: Option<&Source>) -> Diagnostic {
+    let level = match finding.level {
+        Level::Error => diagnostic::Level::Error,
+        Level::Warning => diagnostic::Level::Warning,
+    };
+    let line = source.and_then(|source| source.line(finding.location.line));
+    let head = Diagnostic::new(level, &finding.message)
+        .code(finding.kind.name())
+        .underline(line, &finding.location, None);
+    remarks(finding)
+        .into_iter()
+        .fold(head, Diagnostic::note)
+        .help(&finding.help)
+}
+
+/// How likely a finding is, and the run that shows it.
+pub fn remarks(finding: &Finding) -> Vec<String> {
+    let mut remarks = vec![match finding.probability {
+        _ if finding.certain => "certain".to_owned(),
+        Some(probability) => format!("possible, in {} of runs", share(probability)),
+        None => "possible".to_owned(),
+    }];
+    if let Some(witness) = &finding.witness {
+        if let Some(path) = path(witness) {
+            remarks.push(format!("shortest run: {path}"));
+        }
+        if witness.model_calls > 0 {
+            let cost = witness
+                .cost_usd
+                .map_or(String::new(), |usd| format!(", {}", dollars(usd)));
+            let tokens = plural(witness.input_tokens + witness.output_tokens, "token");
+            remarks.push(format!(
+                "spent by then: {}, {tokens}{cost}",
+                plural(witness.model_calls, "call")
+            ));
+        }
+    }
+    let saved = finding
+        .witness
+        .iter()
+        .chain(&finding.other_witness)
+        .flat_map(|witness| &witness.saved);
+    remarks.extend(saved.map(|file| format!("see it: agentprim simulate --replay {file}")));
+    remarks
+}
+
+fn share(probability: f64) -> String {
+    if probability < 1e-9 {
+        "under one in a billion".to_owned()
+    } else {
+        percent(probability)
+    }
+}
+
+fn path(witness: &Witness) -> Option<String> {
+    let shortened = |names: &[String]| match names.len().checked_sub(LONGEST_PATH) {
+        Some(more @ 2..) => {
+            let (start, end) = (
+                &names[..LONGEST_PATH / 2],
+                &names[names.len() - LONGEST_PATH / 2..],
+            );
+            format!(
+                "{} → … {} more → {}",
+                start.join(" → "),
+                thousands(more as u64),
+                end.join(" → ")
+            )
+        }
+        _ => names.join(" → "),
+    };
+    match (&witness.path[..], &witness.round[..]) {
+        ([], []) => None,
+        (path, []) => Some(shortened(path)),
+        ([], round) => Some(format!("({}) again and again", shortened(round))),
+        (path, round) => Some(format!(
+            "{} → ({}) again and again",
+            shortened(path),
+            shortened(round)
+        )),
+    }
+}
+
+fn title(report: &Report) -> Text {
+    let framework = report
+        .framework
+        .as_ref()
+        .map_or(String::new(), |id| format!(", as {id}"));
+    strong(&report.scenario) + format!(" ({}{framework})", report.orchestrator)
+}
+
+/// All but the findings, which a terminal prints before it.
+pub fn summary(report: &Report) -> Page {
+    let mut page = Page::new(title(report));
+    page.paragraph(verdict(report));
+    add_figures(&mut page, report);
+    page
+}
+
+pub fn page(report: &Report) -> Page {
+    let mut page = Page::new(title(report));
+    page.paragraph(verdict(report));
+    for finding in &report.findings {
+        let paint = if finding.level == Level::Error {
+            bad
+        } else {
+            warn
+        };
+        page.heading(paint(finding.level) + " " + code(finding.kind));
+        page.paragraph(code(&finding.location) + ": " + prose(&finding.message));
+        page.bullets(
+            remarks(finding)
+                .into_iter()
+                .map(Text::from)
+                .chain([strong("fix") + ": " + prose(&finding.help)]),
+        );
+    }
+    add_figures(&mut page, report);
+    page
+}
+
+fn verdict(report: &Report) -> Text {
+    let counts = [
+        (Level::Error, bad as fn(String) -> Text),
+        (Level::Warning, warn),
+    ];
+    let counts = counts
+        .into_iter()
+        .filter(|(level, _)| report.count(*level) > 0);
+    let mut found = Text::join(
+        counts.map(|(level, paint)| paint(plural(report.count(level) as u64, level.name()))),
+        " and ",
+    );
+    if found.is_empty() {
+        found = match (report.complete, report.allowed) {
+            (true, 0) => good("No faults"),
+            (true, _) => good("Nothing to report"),
+            (false, _) => warn("Nothing found so far"),
+        };
+    }
+    if report.allowed > 0 {
+        found += format!(" ({} allowed)", report.allowed);
+    }
+    let states = plural(report.states as u64, "state");
+    match report.complete {
+        true => found + format!(". Every path was explored: {states}."),
+        false => found + ". " + warn("The search is not complete") + format!(": {states}."),
+    }
+}
+
+fn add_figures(page: &mut Page, report: &Report) {
+    let outcome = |(kind, probability): (_, &Option<f64>)| {
+        (
+            name(kind),
+            probability.map_or(dim("possible"), |probability| share(probability).into()),
+        )
+    };
+    if !report.outcomes.is_empty() {
+        page.heading("Outcomes")
+            .fields(report.outcomes.iter().map(outcome));
+    }
+    let totals = &report.totals;
+    let rows = [
+        (
+            "model calls",
+            totals.model_calls,
+            count as fn(f64) -> String,
+        ),
+        ("input tokens", totals.input_tokens, count),
+        ("output tokens", totals.output_tokens, count),
+        ("cost", totals.cost_usd, dollars),
+        ("time", totals.duration_ms, duration),
+    ];
+    let mut table = Table::new(["", "least", "mean", "worst"]).right(1..);
+    for (label, range, show) in rows
+        .into_iter()
+        .filter(|(_, range, _)| *range != Range::default())
+    {
+        let cell =
+            |figure: Option<f64>| figure.map_or(dim("unknown"), |figure| show(figure).into());
+        table.row(cells![
+            label,
+            cell(range.min),
+            cell(range.mean),
+            if range.unbounded {
+                warn("unbounded")
+            } else {
+                cell(range.max)
+            }
+        ]);
+    }
+    if !table.rows.is_empty() {
+        page.heading("Bounds").table(table);
+    }
+    for note in &report.notes {
+        page.note(prose(note));
+    }
+    if !report.assumptions.is_empty() {
+        page.heading("Assumed")
+            .bullets(report.assumptions.iter().map(|line| prose(line)));
+    }
+}
+
+fn count(figure: f64) -> String {
+    if figure.fract() == 0.0 || figure >= 100.0 {
+        thousands(figure.round() as u64)
+    } else {
+        format!("{figure:.2}")
+    }
+}
