@@ -1,10 +1,11 @@
-//! The flags for many runs: `--runs`, `--sweep` and `--jobs`.
+//! The flags for many runs: `--runs`, `--sweep`, `--jobs` and `--arrivals`.
 
 use super::output::{self, Format, Progress};
 use super::scenario::parse_assignment;
 use super::{Status, interrupt};
 use crate::diagnostic::Source;
 use crate::report;
+use crate::scenario::deployment::Rate;
 use crate::scenario::{self, Options, Plan};
 use crate::study::result::{SWEEP_FORMAT, Sweep, SweepRow};
 use crate::study::{self, Order, Study, Watch};
@@ -40,6 +41,10 @@ fn parse_runs(text: &str) -> Result<u64, String> {
     let runs = number.filter(|runs| runs.fract() == 0.0 && (1.0..=MOST_RUNS as f64).contains(runs));
     runs.map(|runs| runs as u64)
         .ok_or_else(|| format!("write a whole number from 1 to {}", thousands(MOST_RUNS)))
+}
+
+fn parse_rate(text: &str) -> Result<Rate, &'static str> {
+    Rate::parse(text).ok_or(Rate::HELP)
 }
 
 /// A comma inside brackets is part of a value.
@@ -182,10 +187,14 @@ pub fn status(at_fault: bool) -> Status {
 
 /// The flags of `simulate` that ask for many runs.
 #[derive(clap::Args)]
-#[group(id = "many", multiple = true, args = ["runs", "sweep"], conflicts_with_all = ["view", "save", "stop_after", "saved"])]
+#[group(id = "many", multiple = true, args = ["runs", "sweep", "arrivals"], conflicts_with_all = ["view", "save", "stop_after", "saved", "live"])]
 pub struct ManyFlags {
     #[command(flatten)]
     study: StudyFlags,
+
+    /// Send the runs into one deployment at this rate, such as `5/s` [default runs: 1000]
+    #[arg(long, value_name = "RATE", value_parser = parse_rate, help_heading = "Studies")]
+    arrivals: Option<Rate>,
 }
 
 /// What `simulate` has been asked about, and how to print the answer.
@@ -199,7 +208,7 @@ pub struct Subject {
 
 impl ManyFlags {
     pub fn is_asked(&self) -> bool {
-        self.study.is_asked()
+        self.study.is_asked() || self.arrivals.is_some()
     }
 
     pub fn run(&self, subject: &Subject) -> Result<Status> {
@@ -208,11 +217,27 @@ impl ManyFlags {
             flags.load(&subject.source, &subject.options)?,
             flags.order(subject.seed),
         );
+        if let Some(rate) = self.arrivals {
+            let sweep = flags.sweep(plans, |plan, watch| {
+                study::load::load(plan, order, rate.per_second(), watch)
+            })?;
+            match &sweep.rows[0].result {
+                _ if flags.is_sweep() => {
+                    format.print(&sweep, || report::load::sweep_page(&sweep, subject.full))?
+                }
+                load => format.print(load, || report::load::page(load, subject.full))?,
+            }
+            return Ok(status(
+                sweep.rows.iter().any(|row| row.result.study.at_fault > 0),
+            ));
+        }
         let sweep: Sweep<Study> = flags.sweep(plans, |plan, watch| {
             Ok(study::study(&[plan], order, watch)?.remove(0))
         })?;
         match &sweep.rows[0].result {
-            _ if flags.is_sweep() => format.print(&sweep, || report::study::sweep_page(&sweep))?,
+            _ if flags.is_sweep() => {
+                format.print(&sweep, || report::study::sweep_page(&sweep, subject.full))?
+            }
             study => format.print(study, || report::study::page(study, subject.full))?,
         }
         Ok(status(sweep.rows.iter().any(|row| row.result.at_fault > 0)))

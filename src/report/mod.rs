@@ -4,6 +4,7 @@ pub mod check;
 pub mod compare;
 pub mod compare_diff;
 pub mod import;
+pub mod load;
 pub mod map;
 pub mod map_lists;
 pub mod pictures;

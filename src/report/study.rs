@@ -71,7 +71,10 @@ pub fn add_stop(page: &mut Page, study: &Study, about: &str) {
     let warning = match study.stopped {
         None => return,
         Some(Stop::Interrupted) => format!("{about}interrupted {made}"),
-        Some(_) => format!(
+        Some(Stop::Crowded) => format!(
+            "{about}arrivals stopped {made}, because no more conversations fit in memory at once"
+        ),
+        Some(Stop::Endless) => format!(
             "{about}stopped {made}, because runs do not end by themselves. `agentprim check` finds the loop; with a lower `--max-calls` the study goes on"
         ),
     };
@@ -295,7 +298,7 @@ pub fn add_joint_assumptions<'s>(page: &mut Page, studies: impl Iterator<Item = 
     add_assumptions(page, &Vec::from_iter(lines));
 }
 
-pub fn sweep_page(sweep: &Sweep<Study>) -> Page {
+pub fn sweep_page(sweep: &Sweep<Study>, full: bool) -> Page {
     let Some(first) = sweep.rows.first().map(|row| &row.result) else {
         return Page::default();
     };
@@ -344,10 +347,11 @@ pub fn sweep_page(sweep: &Sweep<Study>) -> Page {
             })
             .into()
         }));
-    add_faults(
+    add_labelled_faults(
         &mut page,
         "value",
         sweep.rows.iter().map(|row| (setting(row), &row.result)),
+        full,
     );
     add_joint_assumptions(&mut page, sweep.rows.iter().map(|row| &row.result));
     page
@@ -361,38 +365,41 @@ pub fn mean_with_margin(total: Total, summary: &Summary) -> Text {
         })
 }
 
-/// The failures and broken expectations of several studies, each under its label.
-pub fn add_faults<'s>(
+/// Each failure and broken expectation: its runs, its first seed, and what it is.
+pub fn faults(study: &Study) -> impl Iterator<Item = (u64, u64, Text)> {
+    let failures = study.failures.iter().map(|failure| {
+        (
+            failure.runs,
+            failure.first_seed,
+            outcome_kind(failure.kind) + ": " + prose(&failure.detail),
+        )
+    });
+    let broken = study.expectations.iter().filter_map(|line| {
+        Some((
+            line.broken,
+            line.first_seed?,
+            bad("BROKEN") + ": " + &line.condition,
+        ))
+    });
+    failures.chain(broken)
+}
+
+/// The faults of several studies, each under its label.
+pub fn add_labelled_faults<'s>(
     page: &mut Page,
     header: &str,
     studies: impl Iterator<Item = (String, &'s Study)>,
+    full: bool,
 ) {
-    const MOST_CAUSES: usize = 5;
     let mut table = Table::new([header, "share", "first seed", "what went wrong"]).right([1, 2]);
-    for (label, study) in studies {
-        let failures = study.failures.iter().take(MOST_CAUSES).map(|failure| {
-            (
-                failure.runs,
-                failure.first_seed,
-                outcome_kind(failure.kind) + ": " + prose(&failure.detail),
-            )
-        });
-        let broken = study.expectations.iter().filter_map(|line| {
-            Some((
-                line.broken,
-                line.first_seed?,
-                bad("BROKEN") + ": " + &line.condition,
-            ))
-        });
-        for (runs, seed, what) in failures.chain(broken) {
-            table.row(cells![
-                name(&label),
-                percent(study.share(runs)),
-                plain(seed),
-                what
-            ]);
-        }
-    }
+    let rows = studies.flat_map(|(label, study)| {
+        faults(study).map(move |(runs, seed, what)| {
+            cells![name(&label), percent(study.share(runs)), plain(seed), what]
+        })
+    });
+    add_rows(&mut table, &rows.collect::<Vec<_>>(), full, 3, |_, row| {
+        row.to_vec()
+    });
     if !table.rows.is_empty() {
         page.heading("Failures").table(table);
     }

@@ -6,6 +6,8 @@ use crate::scenario::file::Tokenizer;
 use crate::scenario::plan::{Agent, AgentId, Approval, Odds, Template};
 use indexmap::IndexSet;
 
+pub const DEPLOYMENT_IGNORED: &str = "nothing waits, crashes or crosses a network: `replicas`, `slots`, `rate_limit` and `deployment` count only under `--arrivals`";
+
 pub fn assumptions(plan: &Plan) -> Vec<String> {
     let in_use = || {
         plan.agent_ids()
@@ -75,6 +77,9 @@ pub fn assumptions(plan: &Plan) -> Vec<String> {
         format!("what has no text or `tokens` is a stand-in of a few tokens: {names}")
     });
 
+    if plan.deployment.is_stated() {
+        lines.push(DEPLOYMENT_IGNORED.into());
+    }
     if plan.tokenizer == Tokenizer::Estimate && scripted().next().is_some() {
         lines.push("tokens are estimated from the text; `tokenizer: o200k` counts them".into());
     }

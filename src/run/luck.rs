@@ -42,7 +42,7 @@ impl SeededLuck {
         let (hash, draws) = &mut self.sites[site.index()];
         *draws += 1;
         let bits = mix((self.key ^ *hash).wrapping_add(draws.wrapping_mul(GOLDEN_RATIO)));
-        ((bits >> 12) as i64 as f64 + 0.5) / (1u64 << 52) as f64
+        unit_of(bits)
     }
 }
 
@@ -61,6 +61,26 @@ impl Luck for SeededLuck {
     fn amount(&mut self, drawn: &Drawn) -> f64 {
         drawn.quantity.quantile(self.unit(drawn.site))
     }
+}
+
+/// Draws that belong to no conversation, such as when the next one arrives.
+pub struct Stream(u64);
+
+impl Stream {
+    pub fn new(seed: u64, purpose: &str) -> Self {
+        let bytes = purpose.bytes().map(u64::from);
+        Stream(bytes.fold(mix(!seed), |key, byte| mix(key.wrapping_add(byte))))
+    }
+
+    /// Strictly between 0 and 1.
+    pub fn unit(&mut self) -> f64 {
+        self.0 = self.0.wrapping_add(GOLDEN_RATIO);
+        unit_of(mix(self.0))
+    }
+}
+
+fn unit_of(bits: u64) -> f64 {
+    ((bits >> 12) as i64 as f64 + 0.5) / (1u64 << 52) as f64
 }
 
 /// Follows a tape's choices and amounts while they last, then the seed.

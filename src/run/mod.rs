@@ -12,10 +12,10 @@ mod recorder;
 mod saved;
 mod transcript;
 
-pub use assumptions::{assumptions, takes_part};
+pub use assumptions::{DEPLOYMENT_IGNORED, assumptions, takes_part};
 pub use clock::Clock;
 pub use driver::{Question, Script, Tape, fits, is_live, simulate};
-pub use luck::{SeededLuck, TapedLuck};
+pub use luck::{SeededLuck, Stream, TapedLuck};
 pub use notes::describe_hazard;
 pub use record::Run;
 pub use recorder::Recorder;

@@ -1,5 +1,9 @@
 //! A scenario as users write it. The doc comments here become the JSON Schema's descriptions.
 
+mod deployment;
+
+pub use deployment::*;
+
 use crate::mapping::construct::Orchestrator;
 use crate::mapping::rules::named;
 use crate::yaml::{At, Either, OneOrMany};
@@ -76,6 +80,8 @@ pub struct ScenarioFile {
     /// Shared working values.
     pub context: Map<Option<KeyFile>>,
     pub limits: LimitsFile,
+    /// Under `--arrivals`, how every agent runs, unless its own `deployment` says otherwise.
+    pub deployment: Option<At<DeploymentFile>>,
     /// A mapping's id or path; `--as` overrides it.
     pub framework: Option<At<Either<String, FrameworkFile>>>,
     /// Framework options under their own names, as in `framework.settings`.
@@ -158,6 +164,11 @@ agent_file! {
     settings: Settings,
     /// Under `--live`, the remote A2A agent that answers in its place.
     a2a: At<Either<String, RemoteFile>>,
+    /// Under `--arrivals`, how many copies of it run.
+    replicas: At<Scalar>,
+    /// How many steps each replica works on at once: 1.
+    slots: At<Scalar>,
+    deployment: At<DeploymentFile>,
     /// A team's members.
     agents: At<Map<Option<AgentFile>>>,
     #[schemars(schema_with = "orchestrator_schema")]
@@ -338,6 +349,14 @@ pub struct ModelFile {
     pub latency: Option<QuantityFile>,
     /// The most tokens that one call can read.
     pub context: Option<At<Scalar>>,
+    /// Under `--arrivals`, how many copies of it run.
+    pub replicas: Option<At<Scalar>>,
+    /// How many calls each replica works on at once: 1.
+    pub slots: Option<At<Scalar>>,
+    /// Under `--arrivals`, calls in a period, such as `500/min`; or `{requests, tokens}`.
+    pub rate_limit: Option<At<Either<Scalar, RateLimitFile>>>,
+    /// Its `balancing`, `speeds` and `crashes`.
+    pub deployment: Option<At<DeploymentFile>>,
     /// The provider's name for it, for `--prices` and `--live`.
     pub name: Option<String>,
     /// Under `--live`, an OpenAI-compatible base URL.

@@ -1,6 +1,7 @@
 //! From a scenario's text to a checked [`Plan`].
 
 mod build;
+pub mod deployment;
 pub mod file;
 pub mod jinja;
 pub mod plan;

@@ -71,6 +71,7 @@ pub struct Plan {
     pub rule_sets: Vec<RuleSet>,
     pub texts: Vec<String>,
     pub limits: Limits,
+    pub deployment: super::deployment::Deployment,
     pub expectations: Vec<Expectation>,
     pub jinja: Jinja,
     pub tokenizer: Tokenizer,

@@ -3,6 +3,7 @@
 mod distribution;
 pub mod glimpse;
 pub mod interval;
+pub mod load;
 pub mod result;
 mod tally;
 mod trial;

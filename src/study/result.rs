@@ -59,7 +59,7 @@ impl Design {
 
 named! {
     /// Why fewer runs were made than were asked for.
-    Stop { Interrupted = "interrupted", Endless = "endless", Overloaded = "overloaded", }
+    Stop { Interrupted = "interrupted", Endless = "endless", Crowded = "crowded", }
 }
 
 named! {

@@ -33,11 +33,13 @@ pub struct Sample {
 }
 
 /// Runs with the same cause are one failure.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Cause {
+    /// What a deployment has done to it.
+    Driver(String),
     Limit(Which, Option<AgentId>),
     Error(FaultKind, Place, AgentId),
-    Paused(AgentId),
+    Paused(Option<AgentId>),
     Other(OutcomeKind),
 }
 
@@ -51,9 +53,12 @@ impl Cause {
                 );
                 Cause::Limit(hit.which, is_own.then_some(hit.agent))
             }
+            Some(Ending::Error(fault)) if fault.kind == FaultKind::Driver => {
+                Cause::Driver(fault.message.clone())
+            }
             Some(Ending::Error(fault)) => Cause::Error(fault.kind, fault.place, fault.agent),
             Some(other) => Cause::Other(other.kind()),
-            None => Cause::Paused(trial.asker()),
+            None => Cause::Paused(trial.asker),
         }
     }
 }
@@ -210,12 +215,12 @@ impl Tally {
         self.runs += other.runs;
         self.at_fault += other.at_fault;
         self.runaways = self.runaways.plus(other.runaways);
-        for (&cause, more) in &other.failures {
+        for (cause, more) in &other.failures {
             let unseen = || Failed {
                 runs: Occurrences::NONE,
                 ..more.clone()
             };
-            let failed = self.failures.entry(cause).or_insert_with(unseen);
+            let failed = self.failures.entry(cause.clone()).or_insert_with(unseen);
             if more.runs.first < failed.runs.first {
                 failed.detail.clone_from(&more.detail);
             }

@@ -1,23 +1,22 @@
 //! One run after another on the same memory, keeping only the totals.
 
 use crate::engine::state::Spend;
-use crate::engine::{Answer, Detail, Ending, Engine, Event, OutcomeKind, Request, State, Work};
+use crate::engine::{
+    Answer, Detail, Ending, Engine, Event, Luck, OutcomeKind, Request, State, Work,
+};
 use crate::run::{Clock, SeededLuck};
 use crate::scenario::Plan;
 use crate::scenario::plan::AgentId;
 use anyhow::{Result, bail};
 
-/// A conversation, and all that it needs to run.
+/// A conversation.
 pub struct Trial<'p> {
     pub engine: Engine<'p>,
     pub state: State,
-    luck: SeededLuck,
     /// Whether each expectation held, once the run has been judged.
     pub held: Vec<bool>,
-    /// The approval that the run is paused for.
-    pub question: Option<Request>,
-    clock: Clock<Request>,
-    cancelled: Vec<Request>,
+    /// The agent whose approval the run is paused for.
+    pub asker: Option<AgentId>,
 }
 
 impl<'p> Trial<'p> {
@@ -25,29 +24,23 @@ impl<'p> Trial<'p> {
         Trial {
             engine: Engine::new(plan, Detail::Totals),
             state: State::new(plan),
-            luck: SeededLuck::new(plan, 0),
             held: Vec::new(),
-            question: None,
-            clock: Clock::default(),
-            cancelled: Vec::new(),
+            asker: None,
         }
     }
 
-    /// Begins the run that `simulate --seed` makes.
     #[inline]
-    pub fn start(&mut self, seed: u64) {
+    pub fn start(&mut self, luck: &mut impl Luck) {
         self.engine.reset(&mut self.state);
-        self.luck.reseed(seed, 0);
-        self.question = None;
-        self.engine
-            .step(&mut self.state, Event::Start, &mut self.luck);
+        self.asker = None;
+        self.engine.step(&mut self.state, Event::Start, luck);
     }
 
     /// Pauses the run instead, if only a person can answer.
     #[inline]
-    pub fn answer(&mut self, request: &Request, at_ms: f64, answer: Answer) {
+    pub fn answer(&mut self, request: &Request, at_ms: f64, answer: Answer, luck: &mut impl Luck) {
         if let Work::Approval { granted: None, .. } = request.work {
-            self.question = Some(*request);
+            self.asker = Some(request.agent);
             return;
         }
         let event = Event::Answered {
@@ -55,78 +48,33 @@ impl<'p> Trial<'p> {
             at_ms,
             answer,
         };
-        self.engine.step(&mut self.state, event, &mut self.luck);
+        self.engine.step(&mut self.state, event, luck);
     }
 
     #[inline]
     pub fn is_over(&self) -> bool {
-        self.state.ending.is_some() || self.question.is_some()
+        self.state.ending.is_some() || self.asker.is_some()
     }
 
-    /// Makes a whole run, in which no work waits for other conversations.
-    pub fn run(&mut self, seed: u64) {
-        self.clock.clear();
-        self.cancelled.clear();
-        self.start(seed);
-        let mut largest_answered = 0;
-        while !self.is_over() {
-            let Some((at_ms, request)) = self.earliest() else {
-                break;
-            };
-            if !self.state.control.awaits(request.ticket) {
-                self.cancelled.push(request);
-                continue;
-            }
-            if let Work::Model(call) = &request.work {
-                largest_answered = call.input_tokens.max(largest_answered);
-            }
-            self.answer(&request, at_ms, Answer::Scripted);
-        }
-        if self.state.ending.is_none() {
-            self.state.ledger.largest_context = largest_answered;
-            self.refund_unanswered();
-        }
-    }
-
-    /// A lone request has nothing to be ordered against, and bypasses the clock.
-    #[inline]
-    fn earliest(&mut self) -> Option<(f64, Request)> {
-        let (now_ms, fresh) = (self.state.ledger.now_ms, &mut self.engine.requests);
-        if fresh.len() == 1 && self.clock.is_empty() {
-            return fresh
-                .pop()
-                .map(|request| (now_ms + request.duration_ms, request));
-        }
-        for request in fresh.drain(..) {
-            self.clock.set(now_ms + request.duration_ms, request);
-        }
-        self.clock.pop()
-    }
-
-    /// As in its record, a paused run leaves out the calls that have had no reply.
-    #[cold]
-    fn refund_unanswered(&mut self) {
+    /// The engine has charged once for each model call. This charges for it `times` more.
+    pub fn charge(&mut self, request: &Request, times: i64) {
         let (plan, ledger) = (self.engine.plan, &mut self.state.ledger);
-        let waiting = std::iter::from_fn(|| self.clock.pop()).map(|(_, request)| request);
-        for request in waiting.chain(self.cancelled.drain(..)) {
-            let Work::Model(call) = request.work else {
-                continue;
-            };
-            let price = plan[request.agent]
-                .model
-                .and_then(|model| plan[model].price);
-            let usd = price.map_or(0.0, |price| {
-                price.of(call.input_tokens, call.output_tokens.into())
-            });
-            for spend in [
-                &mut ledger.total,
-                &mut ledger.by_agent[request.agent.index()],
-            ] {
-                spend.calls -= 1;
-                spend.input_tokens -= call.input_tokens;
-                spend.output_tokens -= u64::from(call.output_tokens);
-                spend.priced_usd -= usd;
-            }
+        let Work::Model(call) = request.work else {
+            return;
+        };
+        let (input, output) = (call.input_tokens, u64::from(call.output_tokens));
+        let price = plan[request.agent]
+            .model
+            .and_then(|model| plan[model].price);
+        let add = |sum: &mut u64, each: u64| *sum = sum.saturating_add_signed(each as i64 * times);
+        for spend in [
+            &mut ledger.total,
+            &mut ledger.by_agent[request.agent.index()],
+        ] {
+            add(&mut spend.calls, 1);
+            add(&mut spend.input_tokens, input);
+            add(&mut spend.output_tokens, output);
+            spend.priced_usd += price.map_or(0.0, |price| price.of(input, output) * times as f64);
         }
     }
 
@@ -152,15 +100,88 @@ impl<'p> Trial<'p> {
         let plan = self.engine.plan;
         match &self.state.ending {
             Some(ending) => ending.detail(plan),
-            None => format!("{} waits for a person's approval", plan[self.asker()].name),
+            None => format!(
+                "{} waits for a person's approval",
+                plan[self.asker.unwrap_or_default()].name
+            ),
         }
-    }
-
-    pub fn asker(&self) -> AgentId {
-        self.question.map_or(AgentId::ROOT, |request| request.agent)
     }
 
     pub fn spend(&self) -> &Spend {
         &self.state.ledger.total
+    }
+}
+
+/// Drives a conversation that has the world to itself.
+pub struct Solo<'p> {
+    trial: Trial<'p>,
+    luck: SeededLuck,
+    clock: Clock<Request>,
+    cancelled: Vec<Request>,
+}
+
+impl<'p> Solo<'p> {
+    pub fn new(plan: &'p Plan) -> Self {
+        Solo {
+            trial: Trial::new(plan),
+            luck: SeededLuck::new(plan, 0),
+            clock: Clock::default(),
+            cancelled: Vec::new(),
+        }
+    }
+
+    /// Makes the run that `simulate --seed` makes.
+    pub fn run(&mut self, seed: u64) -> &mut Trial<'p> {
+        self.clock.clear();
+        self.cancelled.clear();
+        self.luck.reseed(seed, 0);
+        self.trial.start(&mut self.luck);
+        let mut largest_answered = 0;
+        while !self.trial.is_over() {
+            let Some((at_ms, request)) = self.earliest() else {
+                break;
+            };
+            if !self.trial.state.control.awaits(request.ticket) {
+                self.cancelled.push(request);
+                continue;
+            }
+            if let Work::Model(call) = &request.work {
+                largest_answered = call.input_tokens.max(largest_answered);
+            }
+            self.trial
+                .answer(&request, at_ms, Answer::Scripted, &mut self.luck);
+        }
+        if self.trial.state.ending.is_none() {
+            self.trial.state.ledger.largest_context = largest_answered;
+            self.refund_unanswered();
+        }
+        &mut self.trial
+    }
+
+    /// A lone request has nothing to be ordered against, and bypasses the clock.
+    #[inline]
+    fn earliest(&mut self) -> Option<(f64, Request)> {
+        let (now_ms, fresh) = (
+            self.trial.state.ledger.now_ms,
+            &mut self.trial.engine.requests,
+        );
+        if fresh.len() == 1 && self.clock.is_empty() {
+            return fresh
+                .pop()
+                .map(|request| (now_ms + request.duration_ms, request));
+        }
+        for request in fresh.drain(..) {
+            self.clock.set(now_ms + request.duration_ms, request);
+        }
+        self.clock.pop()
+    }
+
+    /// As in its record, a paused run leaves out the calls that have had no reply.
+    #[cold]
+    fn refund_unanswered(&mut self) {
+        let waiting = std::iter::from_fn(|| self.clock.pop()).map(|(_, request)| request);
+        for request in waiting.chain(self.cancelled.drain(..)) {
+            self.trial.charge(&request, -1);
+        }
     }
 }

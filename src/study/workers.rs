@@ -5,7 +5,7 @@
 
 use super::result::{Stop, Study};
 use super::tally::{Pairs, Runaways, Sample, Tally};
-use super::trial::Trial;
+use super::trial::Solo;
 use crate::scenario::Plan;
 use anyhow::Result;
 use std::ops::Range;
@@ -110,7 +110,7 @@ impl<'w> Stage<'w> {
     }
 
     fn employ(&self, worker: &mut Worker) {
-        let mut trials: Vec<_> = worker.plans.iter().map(|plan| Trial::new(plan)).collect();
+        let mut solos: Vec<_> = worker.plans.iter().map(|plan| Solo::new(plan)).collect();
         while !self.is_halted.load(Relaxed) {
             let first = self.next.fetch_add(worker.claim, Relaxed);
             if first >= self.end {
@@ -119,7 +119,7 @@ impl<'w> Stage<'w> {
             let (runs, began) = (first..self.end.min(first + worker.claim), Instant::now());
             worker.refusal = runs
                 .clone()
-                .find_map(|run| Some((run, worker.run(&mut trials, run).err()?)));
+                .find_map(|run| Some((run, worker.run(&mut solos, run).err()?)));
             if worker.refusal.is_some() || !(self.watch)(runs.end) {
                 self.is_halted.store(true, Relaxed);
             }
@@ -160,11 +160,10 @@ impl<'p> Worker<'p> {
         }
     }
 
-    fn run(&mut self, trials: &mut [Trial], run: u64) -> Result<()> {
+    fn run(&mut self, solos: &mut [Solo], run: u64) -> Result<()> {
         let (seed, mut base) = (self.seed.wrapping_add(run), Sample::default());
-        for (index, (design, trial)) in self.designs.iter_mut().zip(trials).enumerate() {
-            trial.run(seed);
-            let sample = design.tally.add(trial, run, seed)?;
+        for (index, (design, solo)) in self.designs.iter_mut().zip(solos).enumerate() {
+            let sample = design.tally.add(solo.run(seed), run, seed)?;
             match index {
                 0 => base = sample,
                 _ => design.pairs.add(&base, &sample),

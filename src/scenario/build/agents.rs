@@ -112,7 +112,10 @@ impl Builder {
                 tools,
                 handoffs,
                 policy,
-                a2a
+                a2a,
+                replicas,
+                slots,
+                deployment
             );
             misplaced.extend(keys.map(|key| {
                 (

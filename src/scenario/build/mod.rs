@@ -2,6 +2,7 @@
 
 mod agents;
 mod declare;
+mod deployment;
 mod expressions;
 mod framework;
 mod graph;
@@ -13,6 +14,7 @@ mod settings;
 mod teams;
 
 pub use framework::Unsupported;
+pub(super) use numbers::parse_duration;
 
 use super::file::{AgentFile, Name, RequestFile, ScenarioFile, Tokenizer};
 use super::jinja::{Fields, Scope, Vocabulary, from_json};
@@ -115,6 +117,7 @@ impl Builder {
             rule_sets: Vec::new(),
             texts: vec![String::new()],
             limits: Limits::default(),
+            deployment: Default::default(),
             expectations: Vec::new(),
             jinja: Default::default(),
             tokenizer: file.tokenizer.unwrap_or(Tokenizer::Estimate),
@@ -163,6 +166,7 @@ impl Builder {
         self.mark_read_agents();
         self.read_teams()?;
         self.read_limits(&file.limits);
+        self.read_deployment(&file);
         self.report_idle_settings();
         for line in &file.expect {
             let condition = self.condition(line, Scope::Expect, None);

@@ -1,0 +1,157 @@
+//! A conversation in flight, and the tries that it has open.
+
+use super::station::Seat;
+use super::time::Micros;
+use crate::engine::{Answer, Choice, Luck, Request};
+use crate::run::SeededLuck;
+use crate::scenario::Plan;
+use crate::scenario::plan::{AgentId, Drawn, SiteId};
+use crate::study::trial::Trial;
+
+slotmap::new_key_type! {
+    pub struct ConversationKey;
+    pub struct TryKey;
+}
+
+/// One attempt at a model call, a tool run, a code step or an approval.
+#[derive(Clone, Copy)]
+pub struct Try {
+    /// `None` once nobody waits for it. Work that has begun still runs to its end.
+    pub owner: Option<ConversationKey>,
+    pub request: Request,
+    pub duration: Micros,
+    /// Where its duration was drawn, if it varies.
+    pub site: Option<SiteId>,
+    pub retries: u32,
+    /// An earlier try of the same step had begun its work.
+    pub has_run_before: bool,
+    pub stage: Stage,
+    pub waiting_since: Micros,
+    /// By [`Tier`].
+    pub seats: [Option<Seat>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    /// On the network, backing off, or reading the store.
+    Underway,
+    /// In the queue of one replica, or of them all.
+    Queued {
+        tier: Tier,
+        replica: Option<usize>,
+    },
+    Throttled,
+    Running,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tier {
+    Agent,
+    Model,
+}
+
+/// The replica that holds a sticky conversation for an agent.
+#[derive(Clone, Copy)]
+pub struct Pin {
+    pub agent: AgentId,
+    pub replica: usize,
+    /// How often the replica had crashed before.
+    pub crashes: u64,
+}
+
+pub struct Conversation<'p> {
+    pub trial: Trial<'p>,
+    pub luck: NotedLuck,
+    pub number: u64,
+    pub arrived: Micros,
+    /// Those that are open, and some that no longer are.
+    pub tries: Vec<TryKey>,
+    pub open: u32,
+    pub pins: Vec<Pin>,
+    /// For each place of a turn in the state, the serial of the last one that has made a request.
+    turns_begun: Vec<u32>,
+    /// How many of its tries wait, and since when any has.
+    waiting: (u32, Micros),
+    pub waited: Micros,
+}
+
+impl<'p> Conversation<'p> {
+    pub fn new(plan: &'p Plan) -> Self {
+        Conversation {
+            trial: Trial::new(plan),
+            luck: NotedLuck {
+                seeded: SeededLuck::new(plan, 0),
+                amounts: Vec::new(),
+            },
+            number: 0,
+            arrived: 0.0,
+            tries: Vec::new(),
+            open: 0,
+            pins: Vec::new(),
+            turns_begun: Vec::new(),
+            waiting: (0, 0.0),
+            waited: 0.0,
+        }
+    }
+
+    pub fn start(&mut self, number: u64, seed: u64, now: Micros) {
+        (self.number, self.arrived, self.waited) = (number, now, 0.0);
+        self.pins.clear();
+        self.turns_begun.clear();
+        self.luck.amounts.clear();
+        self.luck.seeded.reseed(seed, 0);
+        self.trial.start(&mut self.luck);
+    }
+
+    pub fn answer(&mut self, request: &Request, answer: Answer, now: Micros) {
+        let at_ms = (now - self.arrived) / super::time::PER_MS;
+        self.luck.amounts.clear();
+        self.trial.answer(request, at_ms, answer, &mut self.luck);
+    }
+
+    /// Whether this is the first request of a turn that another agent has passed control to.
+    pub fn crosses_network(&mut self, request: &Request) -> bool {
+        let (place, serial) = (request.ticket.turn.0 as usize, request.ticket.serial);
+        self.turns_begun
+            .resize(self.turns_begun.len().max(place + 1), 0);
+        let is_first = std::mem::replace(&mut self.turns_begun[place], serial) != serial;
+        let from = self.trial.state.control.turns[request.ticket.turn]
+            .origin
+            .from;
+        is_first && from != AgentId::ROOT && from != request.agent
+    }
+
+    pub fn pin(&self, agent: AgentId) -> Option<Pin> {
+        self.pins.iter().copied().find(|pin| pin.agent == agent)
+    }
+
+    pub fn begin_wait(&mut self, now: Micros) {
+        let (count, since) = self.waiting;
+        self.waiting = (count + 1, if count == 0 { now } else { since });
+    }
+
+    pub fn end_wait(&mut self, now: Micros) {
+        self.waiting.0 -= 1;
+        if self.waiting.0 == 0 {
+            self.waited += now - self.waiting.1;
+        }
+    }
+}
+
+/// Notes the amounts that one step draws, so that a retry can draw its duration afresh.
+pub struct NotedLuck {
+    seeded: SeededLuck,
+    pub amounts: Vec<(SiteId, f64)>,
+}
+
+impl Luck for NotedLuck {
+    fn choose(&mut self, choice: Choice) -> usize {
+        self.seeded.choose(choice)
+    }
+
+    fn amount(&mut self, drawn: &Drawn) -> f64 {
+        let amount = self.seeded.amount(drawn);
+        self.amounts.push((drawn.site, amount));
+        amount
+    }
+}

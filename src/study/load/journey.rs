@@ -1,0 +1,442 @@
+//! A try's way through the deployment, and what can go wrong on it.
+
+use super::conversation::*;
+use super::time::*;
+use super::world::{Event, World};
+use crate::engine::{Answer, Request, Work};
+use crate::scenario::deployment::{AgentHosting, Keeping};
+use crate::text::duration;
+use anyhow::Result;
+
+const TIERS: [Tier; 2] = [Tier::Agent, Tier::Model];
+
+impl<'p> World<'p> {
+    fn hosting(&self, request: &Request) -> &'p AgentHosting {
+        &self.plan.deployment.agents[request.agent.index()]
+    }
+
+    fn model_of(&self, request: &Request) -> Option<usize> {
+        let model = self.plan[request.agent]
+            .model
+            .filter(|_| matches!(request.work, Work::Model(_)));
+        model.map(|model| model.index())
+    }
+
+    /// Where the station of this tier would be, if the request has anything to do there.
+    fn station_of(&self, request: &Request, tier: Tier) -> Option<usize> {
+        match tier {
+            Tier::Agent => Some(request.agent.index()),
+            Tier::Model => Some(self.plan.agents.len() + self.model_of(request)?),
+        }
+    }
+
+    fn station(
+        &mut self,
+        request: &Request,
+        tier: Tier,
+    ) -> Option<&mut super::station::Station<'p>> {
+        let index = self.station_of(request, tier)?;
+        self.stations[index].as_mut()
+    }
+
+    pub fn launch(&mut self, owner: ConversationKey, attempt: Try, delay: Micros) {
+        let (key, conversation) = (self.tries.insert(attempt), &mut self.conversations[owner]);
+        conversation.open += 1;
+        if conversation.tries.len() > 2 * conversation.open as usize {
+            conversation
+                .tries
+                .retain(|&open| self.tries.contains_key(open));
+        }
+        conversation.tries.push(key);
+        self.after(delay, Event::Send(key));
+    }
+
+    /// An approval is a person's work, and takes no slot.
+    pub fn send(&mut self, key: TryKey) -> Result<()> {
+        let attempt = self.tries[key];
+        if let Work::Approval { .. } = attempt.request.work {
+            self.begin(key);
+            return Ok(());
+        }
+        if attempt.retries == 0 {
+            self.note_demand(&attempt);
+        }
+        if let Some(timeout_ms) = self.hosting(&attempt.request).timeout_ms {
+            self.after(micros(timeout_ms), Event::TimeIsUp(key));
+        }
+        self.approach_agent(key)
+    }
+
+    fn note_demand(&mut self, attempt: &Try) {
+        for tier in TIERS {
+            if let Some(station) = self.station(&attempt.request, tier) {
+                station.demand += attempt.duration;
+            }
+        }
+        if let Some(gate) = self
+            .model_of(&attempt.request)
+            .and_then(|model| self.gates[model].as_mut())
+        {
+            gate.note_demand(&attempt.request);
+        }
+    }
+
+    fn pin(&self, attempt: &Try) -> Option<Pin> {
+        self.conversations[attempt.owner?].pin(attempt.request.agent)
+    }
+
+    fn has_lost_context(&self, attempt: &Try) -> bool {
+        let station = self.stations[attempt.request.agent.index()].as_ref();
+        self.pin(attempt)
+            .zip(station)
+            .is_some_and(|(pin, station)| station.replicas[pin.replica].crashes != pin.crashes)
+    }
+
+    fn approach_agent(&mut self, key: TryKey) -> Result<()> {
+        let attempt = self.tries[key];
+        if self.has_lost_context(&attempt) {
+            return self.fail(key, "");
+        }
+        self.join(key, Tier::Agent, self.pin(&attempt).map(|pin| pin.replica));
+        Ok(())
+    }
+
+    /// Takes a slot, or waits for one.
+    fn join(&mut self, key: TryKey, tier: Tier, pinned: Option<usize>) {
+        let (request, now) = (self.tries[key].request, self.now);
+        let Some(station) = self.station(&request, tier) else {
+            return self.leave_tier(key, tier);
+        };
+        station.joined += 1;
+        match pinned.or_else(|| station.pick()) {
+            Some(replica) if station.has_room(replica) => self.seat(key, tier, replica),
+            replica => {
+                station.enqueue(key, replica, now);
+                self.begin_wait(key, Stage::Queued { tier, replica });
+            }
+        }
+    }
+
+    fn seat(&mut self, key: TryKey, tier: Tier, replica: usize) {
+        let index = self.station_of(&self.tries[key].request, tier);
+        if let Some(station) = index.and_then(|index| self.stations[index].as_mut()) {
+            let seat = station.seat(key, replica, self.now, |&other| {
+                self.tries.contains_key(other)
+            });
+            self.tries[key].seats[tier as usize] = Some(seat);
+        }
+        self.leave_tier(key, tier);
+    }
+
+    fn leave_tier(&mut self, key: TryKey, tier: Tier) {
+        let request = self.tries[key].request;
+        let hosting = self.hosting(&request);
+        match (tier, hosting.state, &hosting.store_delay) {
+            (Tier::Model, ..) => self.begin(key),
+            (Tier::Agent, Keeping::Shared, Some(store_delay)) => {
+                let delay = draw(store_delay, &mut self.delays);
+                if let Some(station) = self.station(&request, tier) {
+                    station.demand += delay;
+                }
+                self.after(delay, Event::Loaded(key));
+            }
+            (Tier::Agent, ..) => self.approach_model(key),
+        }
+    }
+
+    pub fn approach_model(&mut self, key: TryKey) {
+        let request = self.tries[key].request;
+        let model = self.model_of(&request);
+        let Some((model, gate)) =
+            model.and_then(|model| Some((model, self.gates[model].as_mut()?)))
+        else {
+            return self.join(key, Tier::Model, None);
+        };
+        gate.joined += 1;
+        if gate.queued.level == 0 && gate.opens_at(&request) <= self.now {
+            gate.pass(&request, self.now);
+            return self.join(key, Tier::Model, None);
+        }
+        gate.queue.push_back(key);
+        gate.queued.raise(self.now);
+        self.begin_wait(key, Stage::Throttled);
+        self.open_gate(model);
+    }
+
+    pub fn open_gate(&mut self, model: usize) {
+        while let Some(gate) = &mut self.gates[model]
+            && let Some(&key) = gate.queue.front()
+        {
+            let Some(attempt) = self.tries.get(key) else {
+                gate.queue.pop_front();
+                continue;
+            };
+            let at = gate.opens_at(&attempt.request);
+            if at > self.now {
+                if std::mem::replace(&mut gate.alarm, at) != at {
+                    self.clock.set(at, Event::Open(model));
+                }
+                return;
+            }
+            gate.queue.pop_front();
+            gate.pass(&attempt.request, self.now);
+            self.end_wait(key);
+            self.join(key, Tier::Model, None);
+        }
+    }
+
+    fn begin_wait(&mut self, key: TryKey, stage: Stage) {
+        let attempt = &mut self.tries[key];
+        (attempt.stage, attempt.waiting_since) = (stage, self.now);
+        if let Some(owner) = attempt.owner {
+            self.conversations[owner].begin_wait(self.now);
+        }
+    }
+
+    /// Does nothing for a try that is not waiting.
+    fn end_wait(&mut self, key: TryKey) {
+        let (attempt, now) = (self.tries[key], self.now);
+        let gate = self
+            .model_of(&attempt.request)
+            .and_then(|model| self.gates[model].as_mut());
+        match (attempt.stage, gate) {
+            (Stage::Throttled, Some(gate)) => gate.queued.lower(now),
+            (Stage::Queued { tier, replica }, _) => {
+                if let Some(station) = self.station(&attempt.request, tier) {
+                    station.note_dequeued(replica, now);
+                }
+            }
+            _ => return,
+        }
+        self.tries[key].stage = Stage::Underway;
+        if let Some(owner) = attempt.owner {
+            self.conversations[owner].end_wait(now);
+        }
+        if let (Some(_), Some(station)) = (
+            attempt.seats[0],
+            self.station(&attempt.request, Tier::Agent),
+        ) {
+            station.blocked += now - attempt.waiting_since;
+        }
+    }
+
+    /// From here on a call is paid for, and an effect has happened.
+    fn begin(&mut self, key: TryKey) {
+        self.tries[key].stage = Stage::Running;
+        let attempt = self.tries[key];
+        if let Some(owner) = attempt.owner.filter(|_| attempt.has_run_before) {
+            self.note_demand(&attempt);
+            self.conversations[owner].trial.charge(&attempt.request, 1);
+            let is_effect =
+                matches!(attempt.request.work, Work::Tool { tool, .. } if self.plan[tool].effect);
+            self.incidents.repeated_effects += u64::from(is_effect);
+        }
+        let speeds = TIERS.map(|tier| {
+            let seated = attempt.seats[tier as usize].zip(self.station(&attempt.request, tier));
+            seated.map_or(1.0, |(seat, station)| station.fleet.speeds[seat.replica])
+        });
+        self.after(
+            (attempt.duration / speeds[0] / speeds[1]).round(),
+            Event::Done(key),
+        );
+    }
+
+    pub fn complete(&mut self, key: TryKey) -> Result<()> {
+        let attempt = self.tries[key];
+        self.remove(key);
+        self.fill_vacancies();
+        let Some(owner) = attempt.owner else {
+            return Ok(());
+        };
+        let agent = attempt.request.agent;
+        if let (Some(seat), Some(station)) = (attempt.seats[0], &self.stations[agent.index()])
+            && self.hosting(&attempt.request).state == Keeping::Sticky
+            && self.pin(&attempt).is_none()
+        {
+            let (replica, crashes) = (seat.replica, station.replicas[seat.replica].crashes);
+            self.conversations[owner].pins.push(Pin {
+                agent,
+                replica,
+                crashes,
+            });
+        }
+        self.answer(owner, &attempt.request, Answer::Scripted)
+    }
+
+    /// Work that has begun goes on, since the replica does not hear of it.
+    pub fn abandon(&mut self, key: TryKey) {
+        match self.tries[key].stage {
+            Stage::Running => self.disown(key),
+            _ => self.remove(key),
+        }
+    }
+
+    fn disown(&mut self, key: TryKey) {
+        if let Some(owner) = self.tries[key].owner.take() {
+            self.conversations[owner].open -= 1;
+        }
+    }
+
+    /// The slots that it frees stay empty until `fill_vacancies`.
+    fn remove(&mut self, key: TryKey) {
+        let (attempt, now) = (self.tries[key], self.now);
+        self.end_wait(key);
+        self.disown(key);
+        self.tries.remove(key);
+        if let (Stage::Throttled, Some(model)) = (attempt.stage, self.model_of(&attempt.request)) {
+            self.after(0.0, Event::Open(model));
+        }
+        for tier in TIERS {
+            if let (Some(seat), Some(station)) = (
+                attempt.seats[tier as usize],
+                self.station(&attempt.request, tier),
+            ) {
+                station.vacate(seat, now);
+                self.vacancies.extend(
+                    self.station_of(&attempt.request, tier)
+                        .map(|station| (station, seat.replica)),
+                );
+            }
+        }
+    }
+
+    /// A model's slots are filled before an agent's, so that no call overtakes those that wait for the model.
+    pub fn fill_vacancies(&mut self) {
+        self.vacancies.sort_unstable();
+        while let Some((index, replica)) = self.vacancies.pop() {
+            while let Some(key) = self.stations[index]
+                .as_mut()
+                .and_then(|station| station.next_for(replica))
+            {
+                if let Some(Stage::Queued { tier, .. }) =
+                    self.tries.get(key).map(|attempt| attempt.stage)
+                {
+                    self.end_wait(key);
+                    self.seat(key, tier, replica);
+                }
+            }
+        }
+    }
+
+    pub fn time_out(&mut self, key: TryKey) -> Result<()> {
+        let attempt = self.tries[key];
+        let Some(timeout_ms) = self
+            .hosting(&attempt.request)
+            .timeout_ms
+            .filter(|_| attempt.owner.is_some())
+        else {
+            return Ok(());
+        };
+        self.incidents.timeouts += 1;
+        self.abandon(key);
+        self.retry_or_fail(
+            attempt,
+            &format!("timed out after {}", duration(timeout_ms)),
+        )
+    }
+
+    /// Ends a try at once, even if its work has begun.
+    fn fail(&mut self, key: TryKey, how: &str) -> Result<()> {
+        let attempt = self.tries[key];
+        self.remove(key);
+        self.retry_or_fail(attempt, how)
+    }
+
+    fn retry_or_fail(&mut self, failed: Try, how: &str) -> Result<()> {
+        self.fill_vacancies();
+        let Some(owner) = failed.owner else {
+            return Ok(());
+        };
+        let (hosting, name) = (
+            self.hosting(&failed.request),
+            &self.plan[failed.request.agent].name,
+        );
+        let message = if self.has_lost_context(&failed) {
+            self.incidents.lost_contexts += 1;
+            format!("{name} lost its context when its replica crashed")
+        } else if failed.retries < hosting.retries {
+            self.retry(owner, failed);
+            return Ok(());
+        } else {
+            format!("a step of {name} {how}, with no retry left")
+        };
+        self.refund_if_never_run(owner, &failed);
+        self.answer(owner, &failed.request, Answer::Failure(message))
+    }
+
+    fn retry(&mut self, owner: ConversationKey, failed: Try) {
+        self.incidents.retries += 1;
+        let latency = failed.site.and_then(|site| self.latencies[site.index()]);
+        let again = Try {
+            duration: latency.map_or(failed.duration, |latency| draw(latency, &mut self.delays)),
+            retries: failed.retries + 1,
+            has_run_before: failed.has_run_before || failed.stage == Stage::Running,
+            stage: Stage::Underway,
+            seats: [None; 2],
+            ..failed
+        };
+        let backoff = draw_delay(&self.hosting(&failed.request).backoff, &mut self.delays);
+        self.launch(owner, again, backoff);
+    }
+
+    pub fn schedule_first_crashes(&mut self) {
+        for index in 0..self.stations.len() {
+            let replicas = self.stations[index]
+                .as_ref()
+                .map_or(0, |station| station.replicas.len());
+            (0..replicas).for_each(|replica| self.recover(index, replica));
+        }
+    }
+
+    pub fn recover(&mut self, index: usize, replica: usize) {
+        let Some(station) = &mut self.stations[index] else {
+            return;
+        };
+        let Some(crashes) = &station.fleet.crashes else {
+            return;
+        };
+        station.recover(replica);
+        let uptime = draw(&crashes.uptime, &mut station.replicas[replica].fate);
+        self.after(uptime, Event::Crash(index, replica));
+        self.vacancies.push((index, replica));
+        self.fill_vacancies();
+    }
+
+    /// Its work is lost, and its queue goes back to the balancer.
+    pub fn crash(&mut self, index: usize, replica: usize) -> Result<()> {
+        let Some(station) = &mut self.stations[index] else {
+            return Ok(());
+        };
+        let Some(crashes) = &station.fleet.crashes else {
+            return Ok(());
+        };
+        let queued = station.crash(replica);
+        let occupants = std::mem::take(&mut station.replicas[replica].occupants);
+        let recovery = draw(&crashes.recovery, &mut station.replicas[replica].fate);
+        self.after(recovery, Event::Recover(index, replica));
+        self.incidents.crashes += 1;
+        let how = match index < self.plan.agents.len() {
+            true => "was lost in a crash of its replica",
+            false => "was lost in a crash of its model's replica",
+        };
+        for key in occupants {
+            if self.tries.contains_key(key) {
+                self.fail(key, how)?;
+            }
+        }
+        queued.into_iter().try_for_each(|key| self.reroute(key))
+    }
+
+    fn reroute(&mut self, key: TryKey) -> Result<()> {
+        let Some(Stage::Queued { tier, .. }) = self.tries.get(key).map(|attempt| attempt.stage)
+        else {
+            return Ok(());
+        };
+        self.end_wait(key);
+        match tier {
+            Tier::Agent => return self.approach_agent(key),
+            Tier::Model => self.join(key, tier, None),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,191 @@
+//! The replicas of one agent or model: their slots, their queues, and the balancer in front.
+
+use super::conversation::TryKey;
+use super::time::{Gauge, Micros};
+use crate::run::Stream;
+use crate::scenario::deployment::{Balancing, Fleet};
+use std::collections::VecDeque;
+
+/// The weight of the newest response in a replica's running average.
+const RECENCY: f64 = 0.1;
+
+/// A slot in use.
+#[derive(Clone, Copy)]
+pub struct Seat {
+    pub replica: usize,
+    pub since: Micros,
+}
+
+/// Tries with their places in the order of arrival. One that has been withdrawn stays until it is first.
+type Queue = VecDeque<(u64, TryKey)>;
+
+pub struct Replica {
+    pub is_up: bool,
+    pub crashes: u64,
+    /// Its uptimes and recoveries, which nothing else draws from.
+    pub fate: Stream,
+    /// The tries that have a slot, and some that had one.
+    pub occupants: Vec<TryKey>,
+    busy: u64,
+    queue: Queue,
+    queued: u64,
+    /// How long its slots have lately been held.
+    response: Option<f64>,
+}
+
+pub struct Station<'p> {
+    pub fleet: &'p Fleet,
+    pub replicas: Vec<Replica>,
+    /// For whichever replica has room first.
+    common: Queue,
+    /// Where the search for a replica begins, so that ties go round.
+    rotation: usize,
+    luck: Stream,
+    pub joined: u64,
+    pub busy: Gauge,
+    pub queued: Gauge,
+    /// The slot time that it has been asked for, whether or not it got to it.
+    pub demand: Micros,
+    /// The time that its slots have been held by calls that wait for a model.
+    pub blocked: Micros,
+}
+
+impl<'p> Station<'p> {
+    pub fn new(fleet: &'p Fleet, seed: u64, name: &str) -> Self {
+        let replica = |index| Replica {
+            is_up: true,
+            crashes: 0,
+            fate: Stream::new(seed, &format!("{name} replica {index}")),
+            occupants: Vec::new(),
+            busy: 0,
+            queue: Queue::new(),
+            queued: 0,
+            response: None,
+        };
+        Station {
+            fleet,
+            replicas: (0..fleet.speeds.len()).map(replica).collect(),
+            common: Queue::new(),
+            rotation: 0,
+            luck: Stream::new(seed, name),
+            joined: 0,
+            busy: Gauge::default(),
+            queued: Gauge::default(),
+            demand: 0.0,
+            blocked: 0.0,
+        }
+    }
+
+    pub fn has_room(&self, replica: usize) -> bool {
+        let Replica { is_up, busy, .. } = self.replicas[replica];
+        is_up && self.fleet.slots.is_none_or(|slots| busy < slots.into())
+    }
+
+    /// The balancer's choice, or `None` for the common queue.
+    pub fn pick(&mut self) -> Option<usize> {
+        let replicas = &self.replicas;
+        let in_turn = (self.rotation..replicas.len()).chain(0..self.rotation);
+        let mut up = in_turn.filter(|&index| replicas[index].is_up);
+        let picked = match self.fleet.balancing {
+            Balancing::RoundRobin => up.next(),
+            Balancing::Random => up.nth((self.luck.unit() * up.clone().count() as f64) as usize),
+            Balancing::LeastBusy => up
+                .filter(|&index| self.has_room(index))
+                .min_by_key(|&index| replicas[index].busy),
+            Balancing::FastestResponse => {
+                let slowest = replicas
+                    .iter()
+                    .filter_map(|replica| replica.response)
+                    .fold(1.0, f64::max);
+                let expected = |&index: &usize| self.expected_response(&replicas[index], slowest);
+                up.min_by(|one, other| expected(one).total_cmp(&expected(other)))
+            }
+        }?;
+        self.rotation = (picked + 1) % replicas.len();
+        Some(picked)
+    }
+
+    /// Its recent time for one step, stretched by the work ahead. An idle one that has never answered is tried first.
+    fn expected_response(&self, replica: &Replica, slowest: f64) -> f64 {
+        let ahead = replica.busy + replica.queued;
+        let rounds = self
+            .fleet
+            .slots
+            .map_or(1.0, |slots| (ahead + 1) as f64 / f64::from(slots));
+        let untried = if ahead == 0 { 0.0 } else { slowest };
+        replica.response.unwrap_or(untried) * rounds.max(1.0)
+    }
+
+    pub fn enqueue(&mut self, key: TryKey, replica: Option<usize>, now: Micros) {
+        self.queued.raise(now);
+        let queue = match replica {
+            None => &mut self.common,
+            Some(index) => {
+                self.replicas[index].queued += 1;
+                &mut self.replicas[index].queue
+            }
+        };
+        queue.push_back((self.joined, key));
+    }
+
+    pub fn note_dequeued(&mut self, replica: Option<usize>, now: Micros) {
+        self.queued.lower(now);
+        if let Some(index) = replica {
+            self.replicas[index].queued -= 1;
+        }
+    }
+
+    /// The try that has waited longest of those that this replica can take now.
+    pub fn next_for(&mut self, replica: usize) -> Option<TryKey> {
+        if !self.has_room(replica) {
+            return None;
+        }
+        let queues = [&mut self.replicas[replica].queue, &mut self.common];
+        let longest = queues
+            .into_iter()
+            .min_by_key(|queue| queue.front().map_or(u64::MAX, |&(place, _)| place));
+        longest?.pop_front().map(|(_, key)| key)
+    }
+
+    pub fn seat(
+        &mut self,
+        key: TryKey,
+        index: usize,
+        now: Micros,
+        is_open: impl Fn(&TryKey) -> bool,
+    ) -> Seat {
+        self.busy.raise(now);
+        let replica = &mut self.replicas[index];
+        replica.busy += 1;
+        if replica.occupants.len() as u64 > 2 * replica.busy {
+            replica.occupants.retain(is_open);
+        }
+        replica.occupants.push(key);
+        Seat {
+            replica: index,
+            since: now,
+        }
+    }
+
+    pub fn vacate(&mut self, seat: Seat, now: Micros) {
+        self.busy.lower(now);
+        let (replica, took) = (&mut self.replicas[seat.replica], now - seat.since);
+        replica.busy -= 1;
+        replica.response = Some(
+            replica
+                .response
+                .map_or(took, |recent| recent + RECENCY * (took - recent)),
+        );
+    }
+
+    /// Gives the tries that were in its queue.
+    pub fn crash(&mut self, index: usize) -> Vec<TryKey> {
+        let replica = &mut self.replicas[index];
+        (replica.is_up, replica.crashes) = (false, replica.crashes + 1);
+        replica.queue.drain(..).map(|(_, key)| key).collect()
+    }
+
+    pub fn recover(&mut self, index: usize) {
+        (self.replicas[index].is_up, self.replicas[index].response) = (true, None);
+    }
+}
