@@ -25,7 +25,7 @@ impl Total {
 }
 
 /// One run's figures.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Sample {
     totals: [i64; TOTALS],
     completed: bool,

@@ -4,7 +4,7 @@
 //! first so many. The tallies are exact, so it does not matter which thread made which.
 
 use super::result::{Stop, Study};
-use super::tally::{Pairs, Runaways, Sample, Tally};
+use super::tally::{Pairs, Runaways, Tally};
 use super::trial::Solo;
 use crate::scenario::Plan;
 use anyhow::Result;
@@ -32,45 +32,56 @@ pub struct Order {
 pub type Watch<'w> = &'w (dyn Fn(u64) -> bool + Sync);
 
 /// Runs every plan under the same seeds. Each study after the first has its differences from that.
+/// A plan whose runs never end drops out, and the others go on.
 pub fn study(plans: &[&Plan], order: Order, watch: Watch) -> Result<Vec<Study>> {
-    let mut workers = Vec::new();
-    let (mut made, mut stopped) = (0, None);
-    while made < order.runs && stopped.is_none() {
+    let (mut workers, mut made) = (Vec::new(), 0);
+    let mut stops = vec![None; plans.len()];
+    while made < order.runs && stops.contains(&None) {
         let end = made.saturating_mul(2).max(FIRST_LOOK).min(order.runs);
         let hands = (order.jobs as u64).min((end - made).div_ceil(FIRST_LOOK / 2)) as usize;
         workers.resize_with(hands.max(workers.len()), || Worker::new(plans, order.seed));
-        made = Stage::new(made..end, watch).share_among(&mut workers)?;
-        let runaways = |design: usize| {
+        let going = plans
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|&(index, _)| stops[index].is_none());
+        made = Stage::new(going.collect(), made..end, watch).share_among(&mut workers)?;
+        for (index, stop) in stops
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, stop)| stop.is_none())
+        {
             let each = workers
                 .iter()
-                .map(|worker| worker.designs[design].tally.runaways);
-            each.fold(Runaways::default(), Runaways::plus)
-        };
-        if made < order.runs && !watch(made) {
-            stopped = Some(Stop::Interrupted);
-        } else if (0..plans.len()).any(|design| runaways(design).call_for_a_stop(made, order.runs))
-        {
-            stopped = Some(Stop::Endless);
+                .map(|worker| worker.designs[index].tally.runaways);
+            if made < order.runs && !watch(made) {
+                *stop = Some(Stop::Interrupted);
+            } else if each
+                .fold(Runaways::default(), Runaways::plus)
+                .call_for_a_stop(made, order.runs)
+            {
+                *stop = Some(Stop::Endless);
+            }
         }
     }
     let designs = workers
         .into_iter()
         .reduce(Worker::merged)
         .map_or(Vec::new(), |worker| worker.designs);
-    let studies = designs
-        .iter()
-        .zip(plans)
-        .enumerate()
-        .map(|(index, (design, plan))| Study {
-            differences: (index > 0)
-                .then(|| design.pairs.differences(&designs[0].tally, &design.tally)),
-            ..design.tally.study(plan, order.seed, order.runs, stopped)
-        });
+    let studies = designs.iter().enumerate().map(|(index, design)| Study {
+        differences: (index > 0)
+            .then(|| design.pairs.differences(&designs[0].tally, &design.tally)),
+        ..design
+            .tally
+            .study(plans[index], order.seed, order.runs, stops[index])
+    });
     Ok(studies.collect())
 }
 
 /// Runs that the threads finish before the study goes on.
 struct Stage<'w> {
+    /// Those that are still being run, each with its position.
+    plans: Vec<(usize, &'w Plan)>,
     next: AtomicU64,
     end: u64,
     is_halted: AtomicBool,
@@ -78,8 +89,9 @@ struct Stage<'w> {
 }
 
 impl<'w> Stage<'w> {
-    fn new(runs: Range<u64>, watch: Watch<'w>) -> Self {
+    fn new(plans: Vec<(usize, &'w Plan)>, runs: Range<u64>, watch: Watch<'w>) -> Self {
         Stage {
+            plans,
             next: runs.start.into(),
             end: runs.end,
             is_halted: false.into(),
@@ -110,7 +122,11 @@ impl<'w> Stage<'w> {
     }
 
     fn employ(&self, worker: &mut Worker) {
-        let mut solos: Vec<_> = worker.plans.iter().map(|plan| Solo::new(plan)).collect();
+        let mut solos: Vec<_> = self
+            .plans
+            .iter()
+            .map(|&(index, plan)| (index, Solo::new(plan)))
+            .collect();
         while !self.is_halted.load(Relaxed) {
             let first = self.next.fetch_add(worker.claim, Relaxed);
             if first >= self.end {
@@ -137,22 +153,20 @@ struct Design {
     pairs: Pairs,
 }
 
-struct Worker<'p> {
-    plans: &'p [&'p Plan],
+struct Worker {
     designs: Vec<Design>,
     seed: u64,
     claim: u64,
     refusal: Option<(u64, anyhow::Error)>,
 }
 
-impl<'p> Worker<'p> {
-    fn new(plans: &'p [&'p Plan], seed: u64) -> Self {
+impl Worker {
+    fn new(plans: &[&Plan], seed: u64) -> Self {
         let design = |plan: &&Plan| Design {
             tally: Tally::new(plan),
             pairs: Pairs::default(),
         };
         Worker {
-            plans,
             designs: plans.iter().map(design).collect(),
             seed,
             claim: 1,
@@ -160,13 +174,15 @@ impl<'p> Worker<'p> {
         }
     }
 
-    fn run(&mut self, solos: &mut [Solo], run: u64) -> Result<()> {
-        let (seed, mut base) = (self.seed.wrapping_add(run), Sample::default());
-        for (index, (design, solo)) in self.designs.iter_mut().zip(solos).enumerate() {
+    fn run(&mut self, solos: &mut [(usize, Solo)], run: u64) -> Result<()> {
+        let (seed, mut base) = (self.seed.wrapping_add(run), None);
+        for (index, solo) in solos {
+            let design = &mut self.designs[*index];
             let sample = design.tally.add(solo.run(seed), run, seed)?;
-            match index {
-                0 => base = sample,
-                _ => design.pairs.add(&base, &sample),
+            match &base {
+                Some(base) => design.pairs.add(base, &sample),
+                None if *index == 0 => base = Some(sample),
+                None => {}
             }
         }
         Ok(())

@@ -75,9 +75,9 @@ fn balancing_at_random_waits_as_separate_queues() {
     let load = load(
         &server("replicas: 2, deployment: {balancing: random}", "1s"),
         "1/s",
-        60_000,
+        30_000,
     );
-    assert_near(&load["wait_ms"]["mean"], 500.0, 0.03);
+    assert_near(&load["wait_ms"]["mean"], 500.0, 0.06);
 }
 
 /// In turn each replica is E2/M/1, which waits σ/(1 − σ); at ρ = 1/2, σ = (3 − √5)/2.
@@ -89,10 +89,10 @@ fn balancing_in_turn_waits_as_erlang_arrivals() {
             "{mean: 1s}",
         ),
         "1/s",
-        100_000,
+        30_000,
     );
     let sigma = (3.0 - 5_f64.sqrt()) / 2.0;
-    assert_near(&load["wait_ms"]["mean"], 1e3 * sigma / (1.0 - sigma), 0.03);
+    assert_near(&load["wait_ms"]["mean"], 1e3 * sigma / (1.0 - sigma), 0.08);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::scenario::file::{
 use crate::scenario::quantity::Quantity;
 use crate::text::{shortened, thousands};
 use crate::yaml::{At, Either, Problem};
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 type Stated = Option<At<Scalar>>;
@@ -28,6 +29,7 @@ impl Builder {
             .deployment
             .models
             .resize(self.plan.models.len(), ModelHosting::default());
+        let mut places = HashSet::new();
         for id in self.plan.agent_ids() {
             let (draft, known_problems) = (self.drafts[id.index()].clone(), self.problems.len());
             let mut own = draft
@@ -40,14 +42,10 @@ impl Builder {
                 self.plan.deployment.agents[id.index()] =
                     self.agent_hosting(&draft.replicas, &draft.slots, &own);
             }
-            // A problem in the shared keys would come up again with every agent.
-            let (known, fresh) = self.problems.split_at(known_problems);
-            if fresh
-                .iter()
-                .any(|problem| known.iter().any(|other| other.place == problem.place))
-            {
-                self.problems.truncate(known_problems);
-            }
+            // A problem in the shared keys comes up again with every agent.
+            let mut fresh = self.problems.split_off(known_problems);
+            fresh.retain(|problem| places.insert(problem.place));
+            self.problems.append(&mut fresh);
         }
         for (name, model) in &file.models {
             if let (Some(model), Some(&id)) = (model, self.models.get(name.as_str())) {
