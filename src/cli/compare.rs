@@ -2,7 +2,9 @@
 
 use super::Status;
 use super::output::{self, FormatFlag, MERMAID, STANDARD};
+use super::paired::{self, PairedFlags};
 use super::scenario::{InputFlags, parse_orchestrator};
+use super::study::Setting;
 use crate::diagnostic::Source;
 use crate::files::{read_source, write_atomically};
 use crate::mapping::Mapping;
@@ -20,6 +22,7 @@ Examples:
   agentprim compare before.json after.json
   agentprim compare team.yaml --orchestrator all
   agentprim compare team.yaml --as langgraph,crewai,agents-sdk
+  agentprim compare old.yaml new.yaml --runs 10000
   agentprim compare main.json team.yaml --fail-if 'b.cost > 1.1 * a.cost'";
 
 const ALL: &str = "all";
@@ -45,26 +48,29 @@ pub struct Args {
 
     /// The seed of each scenario's run [default: 0]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub(super) seed: Option<u64>,
 
     /// Show all of a long comparison
     #[arg(long)]
-    full: bool,
+    pub(super) full: bool,
 
     /// Write the comparison as JSON
     #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
+    pub(super) save: Option<PathBuf>,
 
     /// Exit with 1 if the runs differ
     #[arg(long, help_heading = "Gates")]
-    exit_code: bool,
+    pub(super) exit_code: bool,
 
     /// Exit with 1 if this holds. The runs a, b… have cost, tokens, calls, seconds and outcome
     #[arg(long, value_name = "EXPR", help_heading = "Gates")]
-    fail_if: Vec<String>,
+    pub(super) fail_if: Vec<String>,
 
     #[command(flatten)]
-    output: FormatFlag<{ STANDARD | MERMAID }>,
+    pub(super) many: PairedFlags,
+
+    #[command(flatten)]
+    pub(super) output: FormatFlag<{ STANDARD | MERMAID }>,
 }
 
 /// One column of the comparison, before it is run.
@@ -80,6 +86,9 @@ pub enum Subject {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    if args.many.study.is_asked() {
+        return paired::run(&args);
+    }
     let script = Script {
         seed: args.seed.unwrap_or(0),
         ..Script::default()
@@ -92,7 +101,8 @@ pub fn run(args: Args) -> Result<Status> {
         };
         Ok(Entry { label, run })
     };
-    let entries = args.designs()?.into_iter().map(entry);
+    let designs = args.designs(&args.sources()?, &Setting::new())?;
+    let entries = designs.into_iter().map(entry);
     let entries = entries.collect::<Result<Vec<_>>>()?;
     let mut comparison = Comparison::of(&entries);
     let gate = Gate::of(&comparison.runs);
@@ -112,19 +122,25 @@ pub fn run(args: Args) -> Result<Status> {
 }
 
 impl Args {
-    /// Each saved run, and each scenario under each orchestrator and framework.
-    fn designs(&self) -> Result<Vec<Design>> {
+    pub(super) fn sources(&self) -> Result<Vec<Source>> {
         let is_stdin = |path: &&PathBuf| path.as_os_str() == "-";
         if self.files.iter().filter(is_stdin).count() > 1 {
             bail!("standard input can be read only once\nhelp: give the other as a file");
         }
-        let variants = self.variants()?;
+        self.files
+            .iter()
+            .map(|path| read_source(path, MAX_SAVED_BYTES))
+            .collect()
+    }
+
+    /// Each saved run, and each scenario under each orchestrator and framework.
+    pub(super) fn designs(&self, sources: &[Source], setting: &Setting) -> Result<Vec<Design>> {
+        let variants = self.variants(setting)?;
         let (mut designs, mut warnings) = (Vec::new(), IndexSet::new());
         let mut refusal = None;
-        for (path, name) in self.files.iter().zip(short_names(&self.files)) {
-            let source = read_source(path, MAX_SAVED_BYTES)?;
-            if Run::is_saved(&source) {
-                let subject = Subject::Saved(Run::read(&source)?.into());
+        for (source, name) in sources.iter().zip(short_names(&self.files)) {
+            if Run::is_saved(source) {
+                let subject = Subject::Saved(Run::read(source)?.into());
                 designs.push(Design {
                     label: name,
                     subject,
@@ -132,7 +148,7 @@ impl Args {
                 continue;
             }
             for (variant, options) in &variants {
-                let subject = match load(&source, options) {
+                let subject = match load(source, options) {
                     Ok(plan) => {
                         warnings.extend(plan.warnings.iter().cloned());
                         Subject::Scenario(plan.into())
@@ -168,7 +184,7 @@ impl Args {
     }
 
     /// The options for each run of a scenario, with what tells them apart.
-    fn variants(&self) -> Result<Vec<(String, Options)>> {
+    fn variants(&self, setting: &Setting) -> Result<Vec<(String, Options)>> {
         let orchestrators = listed(&self.orchestrator, Orchestrator::ALL.to_vec(), |name| {
             parse_orchestrator(name)
                 .map_err(|help| anyhow!("unknown orchestrator `{name}`\nhelp: {help}"))
@@ -178,7 +194,8 @@ impl Args {
         let runnable = runnable.filter(|mapping| !mapping.constructs.is_empty());
         let ids = runnable.map(|mapping| mapping.id).collect();
         let frameworks = listed(&self.frameworks, ids, |name| Ok(name.to_owned()))?;
-        let (common, mut variants) = (self.inputs.apply(Options::default())?, Vec::new());
+        let (mut common, mut variants) = (self.inputs.apply(Options::default())?, Vec::new());
+        common.params.extend(setting.clone());
         for &orchestrator in &orchestrators {
             for framework in &frameworks {
                 let words = [

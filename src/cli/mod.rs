@@ -10,6 +10,7 @@ mod live;
 mod man;
 mod map;
 pub mod output;
+mod paired;
 mod replay;
 mod scan;
 mod scenario;

@@ -7,6 +7,7 @@ pub mod import;
 pub mod load;
 pub mod map;
 pub mod map_lists;
+pub mod paired;
 pub mod pictures;
 pub mod run;
 pub mod scan;

@@ -84,6 +84,7 @@ pub fn add_stop(page: &mut Page, study: &Study, about: &str) {
 pub fn label(total: Total) -> &'static str {
     match total {
         Total::ModelCalls => "calls",
+        Total::Tokens => "tokens",
         Total::InputTokens => "tokens in",
         Total::OutputTokens => "tokens out",
         Total::Cost => "cost",
@@ -179,7 +180,7 @@ pub fn add_expectations(page: &mut Page, study: &Study) {
 
 fn totals(study: &Study) -> Table {
     let mut table =
-        Table::new(["", "mean", "± 95%", "p50", "p95", "p99", "max", "seed"]).right(1..);
+        Table::new(["", "mean", "± 95%", "p50", "p95", "p99", "max", "its seed"]).right(1..);
     for (&total, summary) in &study.totals {
         let Some(Summary {
             spread,
@@ -192,10 +193,11 @@ fn totals(study: &Study) -> Table {
         };
         let show = |value| figure(total, value);
         table.row(cells![
-            if total == Total::LargestContext {
-                "context"
-            } else {
-                label(total)
+            match total {
+                Total::InputTokens => "· in",
+                Total::OutputTokens => "· out",
+                Total::LargestContext => "context",
+                _ => label(total),
             },
             show(spread.mean),
             dim(margin(*ci95).map_or("unknown".into(), show)),
@@ -320,7 +322,7 @@ pub fn sweep_page(sweep: &Sweep<Study>, full: bool) -> Page {
         if is_priced {
             Total::Cost
         } else {
-            Total::InputTokens
+            Total::Tokens
         },
         Total::Duration,
     ];

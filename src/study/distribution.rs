@@ -52,6 +52,10 @@ impl Moments {
         self.squares = (sum, self.squares.1 + high + u64::from(carried));
     }
 
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
     pub fn mean(&self, scale: Scale) -> f64 {
         scale.figure(self.sum as f64 / self.count.max(1) as f64)
     }

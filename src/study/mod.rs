@@ -4,6 +4,7 @@ mod distribution;
 pub mod glimpse;
 pub mod interval;
 pub mod load;
+pub mod paired;
 pub mod result;
 mod tally;
 mod trial;

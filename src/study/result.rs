@@ -6,6 +6,8 @@ use crate::scenario::Plan;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
+pub use crate::run::diff::Metric as Total;
+
 pub const FORMAT: &str = "agentprim.study/1";
 pub const SWEEP_FORMAT: &str = "agentprim.sweep/1";
 
@@ -60,18 +62,6 @@ impl Design {
 named! {
     /// Why fewer runs were made than were asked for.
     Stop { Interrupted = "interrupted", Endless = "endless", Crowded = "crowded", }
-}
-
-named! {
-    /// The totals of a run.
-    Total {
-        ModelCalls = "model_calls",
-        InputTokens = "input_tokens",
-        OutputTokens = "output_tokens",
-        Cost = "cost_usd",
-        Duration = "duration_ms",
-        LargestContext = "largest_context",
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -135,6 +125,8 @@ pub struct AgentMeans {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Differences {
+    /// The seeds under which both designs were run.
+    pub pairs: u64,
     /// In the share of runs that completed.
     pub completed: Difference,
     /// In the share of runs that are at fault.

@@ -148,14 +148,15 @@ impl Tally {
     pub fn add(&mut self, trial: &mut Trial, run: u64, seed: u64) -> Result<Sample> {
         let kind = trial.judge(seed)?;
         let (ledger, spend) = (&trial.state.ledger, trial.spend());
-        let totals = [
-            spend.calls as i64,
-            spend.input_tokens as i64,
-            spend.output_tokens as i64,
-            Scale::DOLLARS.whole(spend.priced_usd.max(0.0)),
-            Scale::MILLISECONDS.whole(ledger.now_ms),
-            ledger.largest_context as i64,
-        ];
+        let totals: [i64; TOTALS] = std::array::from_fn(|index| match Total::ALL[index] {
+            Total::ModelCalls => spend.calls as i64,
+            Total::Tokens => spend.tokens() as i64,
+            Total::InputTokens => spend.input_tokens as i64,
+            Total::OutputTokens => spend.output_tokens as i64,
+            Total::LargestContext => ledger.largest_context as i64,
+            Total::Cost => Scale::DOLLARS.whole(spend.priced_usd.max(0.0)),
+            Total::Duration => Scale::MILLISECONDS.whole(ledger.now_ms),
+        });
         ensure!(
             !totals.contains(&i64::MAX),
             "with seed {seed}, the run is over a study's limits of $9,000,000 and 290,000 years\nhelp: a `price` is in dollars per million tokens"
@@ -376,6 +377,7 @@ impl Pairs {
                 (total, is_known.then(|| difference(moments, total.scale())))
             });
         Differences {
+            pairs: self.completed.count(),
             completed: difference(&self.completed, Scale::COUNT),
             at_fault: difference(&self.at_fault, Scale::COUNT),
             totals: totals.collect(),

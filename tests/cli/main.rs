@@ -11,6 +11,7 @@ mod live;
 mod load;
 mod map;
 mod operations;
+mod paired;
 mod patterns;
 pub mod runs;
 mod scan;
