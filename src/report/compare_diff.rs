@@ -9,6 +9,8 @@ use crate::run::record::Message;
 use crate::text::thousands;
 
 const LONGEST_TEXT: usize = 160;
+/// Two frameworks differ in many more rules than this, and few of them matter to one run.
+const MOST_RULES: usize = 4;
 
 pub fn add_diff(page: &mut Page, diff: &Diff, full: bool) {
     if diff.same {
@@ -53,20 +55,26 @@ fn add_primitives(page: &mut Page, primitives: Option<&[PrimitiveDiff]>, full: b
         };
         (diff.primitive, verdict)
     }));
-    let changes: Vec<&Change<String>> = primitives.iter().flat_map(|diff| &diff.changes).collect();
+    let mut changes: Vec<_> = primitives.iter().flat_map(|diff| &diff.changes).collect();
+    let rules = changes.iter().filter(|change| is_rule(change)).count();
+    let hides_rules = !full && rules > MOST_RULES;
+    changes.retain(|change| !(hides_rules && is_rule(change)));
     let mut table = Table::new(["part", "a", "b"]);
     add_rows(&mut table, &changes, full, 1, |_, change| {
-        let is_rule = change
-            .key
-            .split('.')
-            .rev()
-            .skip(1)
-            .any(|part| part == "rules");
-        let absent = if is_rule { "(plain)" } else { "-" };
+        let absent = if is_rule(change) { "(plain)" } else { "-" };
         let [a, b] = contrasted(change.a.clone(), change.b.clone(), absent, full);
         cells![&change.key, a, b].into()
     });
     page.table(table);
+    if hides_rules {
+        page.paragraph(dim(format!(
+            "{rules} framework rules differ; --full lists them"
+        )));
+    }
+}
+
+fn is_rule(change: &Change<String>) -> bool {
+    change.key.rsplit('.').skip(1).any(|part| part == "rules")
 }
 
 fn contrasted(a: Option<String>, b: Option<String>, absent: &str, full: bool) -> [Text; 2] {

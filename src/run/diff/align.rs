@@ -4,9 +4,10 @@ use super::Pair;
 use crate::run::record::Message;
 use indexmap::IndexSet;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
+use std::collections::HashMap;
 use std::hash::Hash;
 
-/// Items that are aligned at a time. It keeps the work linear, and needs no clock.
+/// How far ahead a match is looked for. It keeps the work linear, and needs no clock.
 const WINDOW: usize = 1_000;
 
 pub fn speakers(a: &[String], b: &[String]) -> Vec<Pair<String>> {
@@ -49,17 +50,11 @@ fn aligned<K: Hash + Eq>(
     let (mut rows, mut done_a, mut done_b) = (Vec::new(), 0, 0);
     while done_a < a.len() || done_b < b.len() {
         let (rest_a, rest_b) = (&a[done_a..], &b[done_b..]);
-        let is_last = rest_a.len().max(rest_b.len()) <= WINDOW;
-        let mut window = window_rows(
-            &rest_a[..rest_a.len().min(WINDOW)],
-            &rest_b[..rest_b.len().min(WINDOW)],
-        );
-        if !is_last {
-            // What follows the last match may match something beyond the window.
-            let last_match = window.iter().rposition(|&(_, same)| same);
-            window.truncate(last_match.map_or(WINDOW, |last| (last + 1).max(WINDOW / 2)));
-        }
-        for ((in_a, in_b), same) in window {
+        let stretch = match rest_a.len().max(rest_b.len()) <= WINDOW {
+            true => fewest_changes(rest_a, rest_b),
+            false => up_to_nearest_match(rest_a, rest_b),
+        };
+        for ((in_a, in_b), same) in stretch {
             let row = Pair {
                 a: in_a.then_some(done_a),
                 b: in_b.then_some(done_b),
@@ -72,14 +67,40 @@ fn aligned<K: Hash + Eq>(
 }
 
 /// For each row, which sides have an item, and whether they are equal.
-fn window_rows(a: &[usize], b: &[usize]) -> Vec<((bool, bool), bool)> {
+type Stretch = Vec<((bool, bool), bool)>;
+
+fn side_by_side(a: usize, b: usize, same: bool) -> impl Iterator<Item = ((bool, bool), bool)> {
+    (0..a.max(b)).map(move |row| ((row < a, row < b), same))
+}
+
+fn fewest_changes(a: &[usize], b: &[usize]) -> Stretch {
     let operations = capture_diff_slices(Algorithm::Myers, a, b);
     let rows = operations.iter().flat_map(|operation| {
         let (tag, old, new) = operation.as_tag_tuple();
-        (0..old.len().max(new.len()))
-            .map(move |row| ((row < old.len(), row < new.len()), tag == DiffTag::Equal))
+        side_by_side(old.len(), new.len(), tag == DiffTag::Equal)
     });
     rows.collect()
+}
+
+/// The equal items at the start, or else all that comes before the nearest equal pair.
+fn up_to_nearest_match(a: &[usize], b: &[usize]) -> Stretch {
+    let equal = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    if equal > 0 {
+        return side_by_side(equal, equal, true).collect();
+    }
+    let (mut first_in_a, mut first_in_b) = (HashMap::new(), HashMap::new());
+    let nearest = (0..WINDOW).find_map(|reach| {
+        a.get(reach)
+            .map(|item| *first_in_a.entry(item).or_insert(reach));
+        b.get(reach)
+            .map(|item| *first_in_b.entry(item).or_insert(reach));
+        let of_a = || Some((reach, *first_in_b.get(a.get(reach)?)?));
+        let of_b = || Some((*first_in_a.get(b.get(reach)?)?, reach));
+        let pairs = [of_a(), of_b()].into_iter().flatten();
+        pairs.min_by_key(|(in_a, in_b)| in_a + in_b)
+    });
+    let (in_a, in_b) = nearest.unwrap_or((a.len().min(WINDOW), b.len().min(WINDOW)));
+    side_by_side(in_a, in_b, false).collect()
 }
 
 #[cfg(test)]
@@ -94,6 +115,14 @@ mod tests {
         let changed: Vec<_> = rows.iter().filter(|(_, same)| !same).collect();
         assert_eq!(changed.len(), 3);
         assert!(changed.iter().all(|(row, _)| row.a.is_none()));
+    }
+
+    #[test]
+    fn two_long_loops_are_aligned_round_by_round() {
+        let rounds = |period| (0..).map(move |turn: usize| turn % period);
+        let rows = aligned(rounds(2).take(2 * WINDOW), rounds(4).take(4 * WINDOW));
+        let same: Vec<_> = rows[..8].iter().map(|&(_, same)| same).collect();
+        assert_eq!(same, [true, true, false, false].repeat(2));
     }
 
     #[test]
