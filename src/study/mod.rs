@@ -5,6 +5,7 @@ pub mod glimpse;
 pub mod interval;
 pub mod load;
 pub mod paired;
+mod paths;
 pub mod result;
 mod tally;
 mod trial;

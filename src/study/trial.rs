@@ -1,5 +1,6 @@
 //! One run after another on the same memory, keeping only the totals.
 
+use super::paths::{Lookup, Paths};
 use crate::engine::state::Spend;
 use crate::engine::{
     Answer, Detail, Ending, Engine, Event, Luck, OutcomeKind, Request, State, Work,
@@ -15,6 +16,7 @@ pub struct Trial<'p> {
     pub state: State,
     /// Whether each expectation held, once the run has been judged.
     pub held: Vec<bool>,
+    is_judged: bool,
     /// The agent whose approval the run is paused for.
     pub asker: Option<AgentId>,
 }
@@ -25,6 +27,7 @@ impl<'p> Trial<'p> {
             engine: Engine::new(plan, Detail::Totals),
             state: State::new(plan),
             held: Vec::new(),
+            is_judged: false,
             asker: None,
         }
     }
@@ -32,7 +35,7 @@ impl<'p> Trial<'p> {
     #[inline]
     pub fn start(&mut self, luck: &mut impl Luck) {
         self.engine.reset(&mut self.state);
-        self.asker = None;
+        (self.asker, self.is_judged) = (None, false);
         self.engine.step(&mut self.state, Event::Start, luck);
     }
 
@@ -89,7 +92,7 @@ impl<'p> Trial<'p> {
             Some(ending) => ending.kind(),
             None => OutcomeKind::Paused,
         };
-        if !self.engine.plan.expectations.is_empty() {
+        if !self.is_judged && !self.engine.plan.expectations.is_empty() {
             self.engine
                 .expectations(&mut self.state, kind, &mut self.held);
         }
@@ -118,6 +121,7 @@ pub struct Solo<'p> {
     luck: SeededLuck,
     clock: Clock<Request>,
     cancelled: Vec<Request>,
+    paths: Option<Paths>,
 }
 
 impl<'p> Solo<'p> {
@@ -127,11 +131,42 @@ impl<'p> Solo<'p> {
             luck: SeededLuck::new(plan, 0),
             clock: Clock::default(),
             cancelled: Vec::new(),
+            paths: Paths::new(plan),
         }
     }
 
     /// Makes the run that `simulate --seed` makes.
+    #[inline]
     pub fn run(&mut self, seed: u64) -> &mut Trial<'p> {
+        if !self.follow_known_path(seed) {
+            self.step_through(seed);
+        }
+        &mut self.trial
+    }
+
+    #[inline]
+    fn follow_known_path(&mut self, seed: u64) -> bool {
+        let Some(paths) = &mut self.paths else {
+            return false;
+        };
+        self.luck.reseed(seed, 0);
+        match paths.look_up(&mut self.luck, &mut self.trial.state.ledger) {
+            Lookup::Found(path) => {
+                self.trial.state.ending.clone_from(&path.ending);
+                self.trial.held.clone_from(&path.held);
+                (self.trial.asker, self.trial.is_judged) = (None, true);
+                return true;
+            }
+            Lookup::Frequent => {
+                self.luck.reseed(seed, 0);
+                paths.learn(self.trial.engine.plan, &mut self.luck);
+            }
+            Lookup::Missed => {}
+        }
+        false
+    }
+
+    fn step_through(&mut self, seed: u64) {
         self.clock.clear();
         self.cancelled.clear();
         self.luck.reseed(seed, 0);
@@ -155,7 +190,6 @@ impl<'p> Solo<'p> {
             self.trial.state.ledger.largest_context = largest_answered;
             self.refund_unanswered();
         }
-        &mut self.trial
     }
 
     /// A lone request has nothing to be ordered against, and bypasses the clock.
@@ -183,5 +217,76 @@ impl<'p> Solo<'p> {
         for request in waiting.chain(self.cancelled.drain(..)) {
             self.trial.charge(&request, -1);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::Source;
+    use crate::mapping::construct::Orchestrator;
+    use crate::scenario::{Options, load};
+
+    const BUSY: &str = "
+models: {default: {price: {input: 1, output: 3}, latency: LATENCY, context: 2500}}
+limits: {turns: 6, tokens: 9000, time: 12s}
+tools: {search: {tokens: {mean: 3}, latency: LATENCY, timeout: 2s, fails: 0.2}}
+agents:
+  a: {prompt_tokens: {between: [0, 9]}, policy: [{call: [search, search]}, {tokens: {mean: 400}, handoff: b}]}
+  b: {view: {tools: false, last: 2}, policy: [{chance: 0.4, tokens: {mean: 2}, handoff: a}, {done: true}]}
+expect: turns.a == 1";
+
+    #[test]
+    fn a_remembered_path_gives_what_the_engine_gives_to_the_last_bit() {
+        let scenarios = [
+            include_str!("../../scenarios/review-loop.yaml").to_owned(),
+            BUSY.replace("LATENCY", "{mean: 1s}"),
+            BUSY.replace("LATENCY", "{mean: 1s}")
+                .replace("[search, search]", "search"),
+            BUSY.replace("LATENCY", "700ms"),
+        ];
+        let figures = |trial: &mut Trial| {
+            let (kind, ledger) = (trial.judge(0).unwrap(), trial.state.ledger.clone());
+            (
+                kind,
+                trial.detail(),
+                trial.held.clone(),
+                ledger.total,
+                ledger.by_agent,
+                ledger.now_ms,
+                ledger.largest_context,
+            )
+        };
+        let (mut remembered, mut runs) = (0, 0);
+        for (text, &orchestrator) in scenarios
+            .iter()
+            .flat_map(|text| Orchestrator::ALL.iter().map(move |kind| (text, kind)))
+        {
+            let options = Options {
+                orchestrator: Some(orchestrator),
+                ..Options::default()
+            };
+            let plan = load(Source::new("s", text), &options).unwrap();
+            let (mut quick, mut plain) = (
+                Solo::new(&plan),
+                Solo {
+                    paths: None,
+                    ..Solo::new(&plan)
+                },
+            );
+            for seed in 0..600 {
+                let trial = quick.run(seed);
+                (remembered, runs) = (remembered + u32::from(trial.is_judged), runs + 1);
+                assert_eq!(
+                    figures(trial),
+                    figures(plain.run(seed)),
+                    "{orchestrator}, seed {seed}: {text}"
+                );
+            }
+        }
+        assert!(
+            runs / 4 < remembered && remembered < runs,
+            "{remembered} of {runs}"
+        );
     }
 }
