@@ -1,7 +1,7 @@
 //! `check`: every way in which a scenario can fail.
 
 use super::Status;
-use super::output::{self, Format, FormatFlag, Progress, SARIF, STANDARD};
+use super::output::{self, Format, FormatFlag, MERMAID, Progress, SARIF, STANDARD};
 use super::scenario::{DesignFlags, load, read_scenario};
 use crate::check::{self, DEFAULT_MAX_STATES, Kind, Level, Options, Report};
 use crate::files::write_atomically;
@@ -46,7 +46,7 @@ pub struct Args {
     save: Option<PathBuf>,
 
     #[command(flatten)]
-    output: FormatFlag<{ STANDARD | SARIF }>,
+    output: FormatFlag<{ STANDARD | MERMAID | SARIF }>,
 }
 
 type Kinds = &'static [Kind];
@@ -84,7 +84,11 @@ pub fn run(args: Args) -> Result<Status> {
             }
             output::print_page(&report::check::summary(&report))?;
         }
-        format => format.print(&report, || report::check::page(&report))?,
+        format => format.draw(
+            &report,
+            || report::check::page(&report),
+            &report::pictures::of_checks([(&plan, &report)]),
+        )?,
     }
     Ok(Status::at_fault_if(report.count(Level::Error) > 0))
 }

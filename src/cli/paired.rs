@@ -5,6 +5,7 @@ use super::compare::{Args, Design, Subject};
 use super::output::Format;
 use super::study::{StudyFlags, status, under};
 use crate::files::write_atomically;
+use crate::render::picture::Pictures;
 use crate::study::Order;
 use crate::study::paired::{Entrant, Paired};
 use crate::{render, report};
@@ -49,8 +50,8 @@ pub fn run(args: &Args) -> Result<Status> {
     })?;
     let page = || report::paired::page(&sweep, args.full);
     match flags.is_sweep() {
-        true => deliver(args, &sweep, page)?,
-        false => deliver(args, &sweep.rows[0].result, page)?,
+        true => deliver(args, &sweep, page, &sweep)?,
+        false => deliver(args, &sweep.rows[0].result, page, &sweep)?,
     }
     let fails = |paired: &Paired| {
         paired.fail_if.iter().any(|verdict| verdict.failed) || args.exit_code && paired.differs()
@@ -68,9 +69,14 @@ fn entrant(Design { label, subject }: Design) -> Result<Entrant> {
     }
 }
 
-fn deliver(args: &Args, json: &impl Serialize, page: impl FnOnce() -> render::Page) -> Result<()> {
+fn deliver(
+    args: &Args,
+    json: &impl Serialize,
+    page: impl FnOnce() -> render::Page,
+    pictures: &impl Pictures,
+) -> Result<()> {
     if let Some(path) = &args.save {
         write_atomically(path, render::json::render(json)?.as_bytes())?;
     }
-    args.output.format.print(json, page)
+    args.output.format.draw(json, page, pictures)
 }

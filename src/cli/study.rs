@@ -222,23 +222,32 @@ impl ManyFlags {
                 study::load::load(plan, order, rate.per_second(), watch)
             })?;
             match &sweep.rows[0].result {
-                _ if flags.is_sweep() => {
-                    format.print(&sweep, || report::load::sweep_page(&sweep, subject.full))?
-                }
-                load => format.print(load, || report::load::page(load, subject.full))?,
+                _ if flags.is_sweep() => format.draw(
+                    &sweep,
+                    || report::load::sweep_page(&sweep, subject.full),
+                    &sweep,
+                )?,
+                load => format.draw(load, || report::load::page(load, subject.full), load)?,
             }
             return Ok(status(
                 sweep.rows.iter().any(|row| row.result.study.at_fault > 0),
             ));
         }
-        let sweep: Sweep<Study> = flags.sweep(plans, |plan, watch| {
+        let subjects = plans.iter().map(|(setting, plan)| (setting.clone(), plan));
+        let sweep: Sweep<Study> = flags.sweep(subjects.collect(), |plan, watch| {
             Ok(study::study(&[plan], order, watch)?.remove(0))
         })?;
         match &sweep.rows[0].result {
-            _ if flags.is_sweep() => {
-                format.print(&sweep, || report::study::sweep_page(&sweep, subject.full))?
-            }
-            study => format.print(study, || report::study::page(study, subject.full))?,
+            _ if flags.is_sweep() => format.draw(
+                &sweep,
+                || report::study::sweep_page(&sweep, subject.full),
+                &sweep,
+            )?,
+            study => format.draw(
+                study,
+                || report::study::page(study, subject.full),
+                &report::pictures::of_study(study, &plans[0].1),
+            )?,
         }
         Ok(status(sweep.rows.iter().any(|row| row.result.at_fault > 0)))
     }

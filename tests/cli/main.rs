@@ -13,6 +13,7 @@ mod map;
 mod operations;
 mod paired;
 mod patterns;
+mod pictures;
 pub mod runs;
 mod scan;
 mod shell;

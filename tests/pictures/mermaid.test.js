@@ -46,6 +46,12 @@ for (const version of ["mermaid", "mermaid-11"]) {
     assert.deepEqual(nodes.filter((node) => node !== "start").sort(), AWKWARD.map(squeezed).sort());
   });
 
+  test(`${version}: a declared graph, a comparison and imported handoffs are flowcharts`, async () => {
+    assert((await drawn("check", "check", "tests/pictures/scenarios/faulty.yaml")).nodes.includes("archivist"));
+    assert.match((await drawn("compare", "compare", "scenarios/review-loop.yaml", "--orchestrator", "static,handoff")).words, /b:handoff/);
+    assert.match((await drawn("import", "import", "tests/data/traces/review_loop_40.jsonl")).words, /35.5%/);
+  });
+
   test(`${version}: calls, answers and tools are in a sequence diagram`, async () => {
     const { words } = await drawn("sequence", "simulate", "tests/pictures/scenarios/launch.yaml");
     assert.match(words, /call:Whoaretherivals\?.*search:note-takingapps.*Fiverivals/);

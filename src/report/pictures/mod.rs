@@ -1,7 +1,9 @@
 //! The pictures of each result: the figures of its HTML page, and its Mermaid diagram.
 
+mod check;
 mod compare;
 mod import;
+mod load;
 mod map;
 mod run;
 mod scan;
@@ -9,8 +11,9 @@ mod sequence;
 mod spending;
 mod study;
 mod timeline;
-pub mod topology;
+mod topology;
 
+pub use check::of_checks;
 pub use compare::of_comparison;
 pub use run::of_run;
-pub use study::{of_studies, of_study, of_sweep};
+pub use study::of_study;

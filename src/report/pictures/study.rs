@@ -8,6 +8,7 @@ use crate::report::study::{figure, label, setting};
 use crate::run::diff::letter;
 use crate::scenario::Plan;
 use crate::study::glimpse::{Glimpse, first_runs};
+use crate::study::paired::Paired;
 use crate::study::result::{Bin, Spread, Study, Sweep, Total};
 use crate::text::{duration, percent, plural};
 use indexmap::IndexMap;
@@ -23,13 +24,29 @@ pub fn of_study<'a>(study: &'a Study, plan: &'a Plan) -> impl Pictures {
     }
 }
 
-/// For studies side by side, each under its label.
-pub fn of_studies<'a>(studies: impl Iterator<Item = (String, &'a Study)> + Clone) -> impl Pictures {
-    move |page: &mut Page| page.lead_with([side_by_side(&lettered(studies.clone()))])
+impl Pictures for Sweep<Study> {
+    fn illustrate(&self, page: &mut Page) {
+        let studies = self.rows.iter().map(|row| (setting(row), &row.result));
+        page.lead_with([side_by_side(&lettered(studies))]);
+    }
 }
 
-pub fn of_sweep(sweep: &Sweep<Study>) -> impl Pictures {
-    of_studies(sweep.rows.iter().map(|row| (setting(row), &row.result)))
+impl Pictures for Sweep<Paired> {
+    fn illustrate(&self, page: &mut Page) {
+        let mut studies = Vec::new();
+        for row in &self.rows {
+            for rival in &row.result.designs {
+                let name = format!("{}: {} {}", rival.letter, rival.label, setting(row));
+                studies.extend(
+                    rival
+                        .study
+                        .as_ref()
+                        .map(|study| (name.trim_end().to_owned(), study)),
+                );
+            }
+        }
+        page.lead_with([side_by_side(&studies)]);
+    }
 }
 
 /// The figures go first, in place of the page's histograms in characters.
@@ -161,28 +178,26 @@ pub(super) fn lettered<'a>(
     studies.enumerate().map(named).collect()
 }
 
+/// Each name opens with the letter that labels its dot.
 pub(super) fn side_by_side(studies: &[(String, &Study)]) -> Vec<Figure> {
     let (all, studies) = (studies.len(), &studies[..studies.len().min(MOST_ROWS)]);
     let spending = spending(studies.iter().map(|(_, study)| *study));
-    let means = studies
-        .iter()
-        .enumerate()
-        .filter_map(|(position, (name, study))| {
-            let mean = |total| Some(study.total(total)?.spread.mean);
-            let tokens = mean(Total::InputTokens)? + mean(Total::OutputTokens)?;
-            let point = Point::at(
-                mean(Total::Duration)?,
-                spending.pick(mean(Total::Cost), Some(tokens))?,
-            );
-            Some(Series::new(
-                name,
-                Mark::Dots,
-                [Point {
-                    label: letter(position),
-                    ..point
-                }],
-            ))
-        });
+    let means = studies.iter().filter_map(|(name, study)| {
+        let mean = |total| Some(study.total(total)?.spread.mean);
+        let tokens = mean(Total::InputTokens)? + mean(Total::OutputTokens)?;
+        let point = Point::at(
+            mean(Total::Duration)?,
+            spending.pick(mean(Total::Cost), Some(tokens))?,
+        );
+        Some(Series::new(
+            name,
+            Mark::Dots,
+            [Point {
+                label: name.chars().take_while(char::is_ascii_lowercase).collect(),
+                ..point
+            }],
+        ))
+    });
     let rest = if all > MOST_ROWS {
         format!(" Only the first {MOST_ROWS} of {all} are drawn.")
     } else {

@@ -1,0 +1,102 @@
+//! A check: the scenario's graph, with the run that shows each finding drawn on it.
+
+use super::topology::Topology;
+use crate::check::{Finding, Level, Report, Witness};
+use crate::engine::Why;
+use crate::render::Page;
+use crate::render::picture::{Diagram, Figure, Graph, Picture, Pictures, Route};
+use crate::run::record::TurnKind;
+use crate::scenario::Plan;
+use crate::scenario::plan::AgentId;
+
+/// Each path is found by making its run again.
+const MOST_PATHS: usize = 40;
+
+struct Checked<'a>(Vec<(&'a Plan, &'a Report)>);
+
+pub fn of_checks<'a>(checks: impl IntoIterator<Item = (&'a Plan, &'a Report)>) -> impl Pictures {
+    Checked(checks.into_iter().collect())
+}
+
+impl Pictures for Checked<'_> {
+    fn illustrate(&self, page: &mut Page) {
+        let figure = |&(plan, report): &(&Plan, &Report)| {
+            let title = if self.0.len() > 1 {
+                plan.name.as_str()
+            } else {
+                ""
+            };
+            let caption = match report.findings.len() {
+                0 => String::new(),
+                1..=MOST_PATHS => "The numbers follow the shortest run that shows the finding. A ring marks each agent that it is about.".into(),
+                _ => format!("Only the first {MOST_PATHS} findings are drawn."),
+            };
+            vec![Figure::new(title, Picture::Graph(graph(plan, report))).caption(caption)]
+        };
+        page.lead_with(self.0.iter().map(figure));
+    }
+
+    fn diagram(&self) -> Option<Diagram> {
+        let graphs = self.0.iter().map(|(plan, report)| graph(plan, report));
+        Some(Diagram::Flowchart(graphs.collect()))
+    }
+}
+
+fn graph(plan: &Plan, report: &Report) -> Graph {
+    let mut topology = Topology::of(plan);
+    for finding in report.findings.iter().take(MOST_PATHS) {
+        let route = route(&mut topology, plan, finding);
+        topology.graph.route(route);
+    }
+    topology.graph
+}
+
+fn route(topology: &mut Topology, plan: &Plan, finding: &Finding) -> Route {
+    let hops = finding
+        .witness
+        .iter()
+        .flat_map(|witness| hops(plan, witness));
+    let agents = finding
+        .agents
+        .iter()
+        .filter_map(|name| plan.agent_named(name));
+    Route {
+        label: format!("{} {}", finding.level, finding.kind),
+        detail: finding.message.clone(),
+        is_error: finding.level == Level::Error,
+        hops: hops
+            .map(|(from, to)| (topology.node(from), topology.node(to)))
+            .collect(),
+        marked: agents.map(|agent| topology.node(agent)).collect(),
+    }
+}
+
+/// Who led to each turn of the witness, once round its loop. Its list of names cannot tell,
+/// since turns that follow one another there may be parallel branches.
+fn hops(plan: &Plan, witness: &Witness) -> Vec<(AgentId, AgentId)> {
+    let turns = witness.run(plan).map(|run| run.turns).unwrap_or_default();
+    let id = |name: &str| plan.agent_named(name).unwrap_or(AgentId::ROOT);
+    let mut left =
+        witness.path.len() + witness.round.len() + usize::from(!witness.round.is_empty());
+    let mut hops = Vec::new();
+    for turn in &turns {
+        if left == 0 {
+            break;
+        }
+        left -= usize::from(turn.kind != TurnKind::Team);
+        let to = id(&turn.agent);
+        if turn.why == Why::Join {
+            let gates = plan[plan[to].member_of].graph.gates.iter();
+            let sources = gates
+                .filter(|gate| gate.targets.contains(&to))
+                .flat_map(|gate| &gate.sources);
+            let others = sources.filter(|&&source| {
+                source != id(&turn.from) && hops.iter().any(|&(_, ran)| ran == source)
+            });
+            let others: Vec<_> = others.map(|&source| (source, to)).collect();
+            hops.extend(others);
+        }
+        hops.push((id(&turn.from), to));
+    }
+    hops
+}
