@@ -173,11 +173,7 @@ impl Flow {
             self.swing(at, before_head, offset),
             self.point(end)
         );
-        let is_short = (end[0] - at[0]).abs() < 40.0;
-        let badge = match is_short {
-            true => [at[0] + sign * 6.0, at[1]],
-            false => [0, 1].map(|axis| (at[axis] + before_head[axis]) / 2.0),
-        };
+        let badge = [0, 1].map(|axis| (at[axis] + before_head[axis]) / 2.0);
         Curve {
             path,
             label: self.on_page(self.layout.labels[number]),
