@@ -16,7 +16,7 @@ const PAGES = {
   load: [`simulate ${LOOP} --runs 200 --arrivals 2/s`, ".chart rect"],
   compare: [`compare ${LOOP} --orchestrator all`, ".turn.parting"],
   "compare-studies": [`compare ${LOOP} --orchestrator handoff,selector,static --runs 300`, ".ranges circle"],
-  check: [`check ${OURS}/faulty.yaml`, ".route.r0 path"],
+  check: [`check ${OURS}/faulty.yaml`, ".route.r0 .order"],
   scan: [`scan ${OURS}/support.py`, ".node.agent"],
   import: ["import tests/data/traces/review_loop_40.jsonl", ".node.agent"],
   "import-no-usage": ["import tests/data/traces/langgraph_no_usage.jsonl", ".context p"],
