@@ -23,11 +23,14 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The scenario, or `-` for standard input
-    file: PathBuf,
+    /// The scenario, `-` for standard input, or a folder or file of code
+    pub(super) file: PathBuf,
 
     #[command(flatten)]
-    design: DesignFlags,
+    pub(super) part: super::scan::Part,
+
+    #[command(flatten)]
+    pub(super) design: DesignFlags,
 
     /// Make these kinds of finding errors; `warnings` stands for all
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = parse_kinds)]
@@ -43,10 +46,10 @@ pub struct Args {
 
     /// Write the run that shows each finding into this folder, for `simulate --replay`
     #[arg(long, value_name = "DIR")]
-    save: Option<PathBuf>,
+    pub(super) save: Option<PathBuf>,
 
     #[command(flatten)]
-    output: FormatFlag<{ STANDARD | MERMAID | SARIF }>,
+    pub(super) output: FormatFlag<{ STANDARD | MERMAID | SARIF }>,
 }
 
 type Kinds = &'static [Kind];
@@ -67,6 +70,9 @@ fn parse_kinds(name: &str) -> Result<Kinds, String> {
 
 pub fn run(args: Args) -> Result<Status> {
     let options = args.options()?;
+    if crate::scan::is_code(&args.file) {
+        return super::check_code::run(&args, &options);
+    }
     let plan = load(
         read_scenario(&args.file)?,
         &args.design.apply(Default::default())?,
@@ -111,14 +117,14 @@ impl Args {
     }
 }
 
-fn explore(plan: &Plan, options: &Options) -> Report {
+pub(super) fn explore(plan: &Plan, options: &Options) -> Report {
     let progress = Progress::start();
     check::check_with_progress(plan, options, &|states| {
         progress.update(|| format!("checking: {} states", thousands(states)))
     })
 }
 
-fn save_witnesses(plan: &Plan, report: &mut Report, folder: &Path) -> Result<()> {
+pub(super) fn save_witnesses(plan: &Plan, report: &mut Report, folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)
         .with_context(|| format!("cannot make the folder `{}`", folder.display()))?;
     for (number, finding) in (1..).zip(&mut report.findings) {

@@ -1,6 +1,7 @@
 //! The command line: one file for each command, with its `Args` and its `run`.
 
 mod check;
+mod check_code;
 mod compare;
 mod completions;
 mod import;

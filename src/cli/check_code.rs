@@ -1,0 +1,185 @@
+//! `check` on a codebase: each team is scanned into a scenario, and its findings are carried back to the code.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+
+use super::Status;
+use super::check::{Args, explore, save_witnesses};
+use super::output::{self, Format};
+use crate::check::{Finding, Kind, Level, Options, Report, Totals};
+use crate::diagnostic::{Location, Source};
+use crate::files::read_source;
+use crate::render::{Page, sarif};
+use crate::report;
+use crate::scan::limits::Mappings;
+use crate::scan::scenario::{TeamScenario, scenario};
+use crate::scan::{Scan, Site, Team};
+
+const MAX_EXCERPT_FILE_BYTES: u64 = 4 << 20;
+
+pub fn run(args: &Args, options: &Options) -> Result<Status> {
+    let scan = args.part.scan(&args.file)?;
+    if scan.teams.is_empty() {
+        bail!(
+            "no agent was found in `{}`\nhelp: `agentprim scan` shows what was read; a scenario is checked by its file's name",
+            args.file.display()
+        );
+    }
+    let mappings = Mappings::of(&scan);
+    let only_lone = scan.teams.iter().all(Team::is_lone);
+    let teams = scan
+        .teams
+        .iter()
+        .filter(|team| only_lone || !team.is_lone());
+    let reports = (1..)
+        .zip(teams)
+        .map(|(number, team)| check_team(args, options, number, team, &scenario(team, &mappings)));
+    let reports: Vec<Report> = reports.collect::<Result<_>>()?;
+    match args.output.format {
+        Format::Sarif => output::print_json(&sarif::document(&reports))?,
+        Format::Table => reports.iter().try_for_each(print)?,
+        format => format.print(&document(args, &scan, &reports), || pages(&reports))?,
+    }
+    Ok(Status::at_fault_if(
+        reports.iter().any(|report| report.count(Level::Error) > 0),
+    ))
+}
+
+fn check_team(
+    args: &Args,
+    options: &Options,
+    number: usize,
+    team: &Team,
+    written: &TeamScenario,
+) -> Result<Report> {
+    let source = Source::new(format!("{}.yaml", team.name), written.text.as_str());
+    let plan = crate::scenario::load(source, &args.design.apply(Default::default())?)?;
+    let mut report = explore(&plan, options);
+    report
+        .findings
+        .retain(|finding| finding.kind != Kind::NeverRuns || written.unknown.is_empty());
+    // The surplus turn of a repeated join waits at the next join, which has fired all the same.
+    if report
+        .findings
+        .iter()
+        .any(|finding| finding.kind == Kind::RepeatedJoin)
+    {
+        report
+            .findings
+            .retain(|finding| finding.kind != Kind::StarvedJoin || finding.certain);
+    }
+    for finding in &mut report.findings {
+        let site = written.site(finding.location.line).unwrap_or(&team.site);
+        finding.location = Location {
+            file: path_to(&args.file, site),
+            line: site.line as usize,
+            column: 1,
+        };
+        if let Some(excuse) = excuse(finding, written) {
+            finding.message += &format!(" (not counted as a fault: {excuse})");
+            finding.certain &= written.unknown.is_empty();
+            if !options.deny.contains(&finding.kind) {
+                finding.level = Level::Warning;
+            }
+        }
+    }
+    report
+        .findings
+        .sort_by_key(|finding| finding.level != Level::Error);
+    report.complete &= written.unknown.is_empty();
+    report.notes.extend(
+        written
+            .unknown
+            .iter()
+            .map(|unknown| format!("{}: {}", unknown.site, unknown.why)),
+    );
+    if let Some(folder) = &args.save {
+        save_witnesses(&plan, &mut report, &folder.join(format!("team-{number}")))?;
+    }
+    Ok(report)
+}
+
+/// What in the code, beyond the scenario's reach, could make this error harmless.
+fn excuse(finding: &Finding, written: &TeamScenario) -> Option<String> {
+    if finding.level != Level::Error {
+        return None;
+    }
+    let unknown = written
+        .unknown
+        .first()
+        .map(|unknown| format!("at {}, {}", unknown.site, unknown.why));
+    let chooser = written.chooser.as_ref().filter(|_| !finding.certain);
+    let way_out = written
+        .way_out
+        .as_ref()
+        .filter(|_| finding.kind == Kind::EndlessLoop);
+    unknown
+        .or(way_out.map(|site| format!("the code at {site} may be the intended way out")))
+        .or(chooser.map(|site| format!("the function behind {site} may never choose this way")))
+}
+
+/// The file as it is reached from the working directory.
+fn path_to(scanned: &Path, site: &Site) -> String {
+    let folder = if scanned.is_dir() {
+        Some(scanned)
+    } else {
+        scanned.parent()
+    };
+    let path = folder.unwrap_or(scanned).join(&site.file);
+    path.strip_prefix(".")
+        .unwrap_or(&path)
+        .display()
+        .to_string()
+}
+
+fn print(report: &Report) -> Result<()> {
+    for finding in &report.findings {
+        // A line of configuration may hold a credential, so only code is quoted.
+        let file =
+            Some(Path::new(&finding.location.file)).filter(|file| crate::scan::is_code(file));
+        let source = file.and_then(|file| read_source(file, MAX_EXCERPT_FILE_BYTES).ok());
+        let diagnostic = report::check::diagnostic(finding, source.as_ref());
+        output::print(&(diagnostic.render(output::stdout_has_color()) + "\n\n"))?;
+    }
+    output::print_page(&report::check::summary(report))?;
+    output::print("\n")
+}
+
+fn pages(reports: &[Report]) -> Page {
+    let mut all = Page::new("Check");
+    for page in reports.iter().map(report::check::page) {
+        all.heading(page.title).blocks.extend(page.blocks);
+    }
+    all
+}
+
+/// The usual report, over all teams, with each team's own under `teams`.
+fn document(args: &Args, scan: &Scan, reports: &[Report]) -> Value {
+    let Some(mut whole) = reports.first().cloned() else {
+        return Value::Null;
+    };
+    for report in &reports[1..] {
+        whole.scenario = args.file.display().to_string();
+        whole.complete &= report.complete;
+        whole.states += report.states;
+        whole.allowed += report.allowed;
+        whole.outcomes = whole
+            .outcomes
+            .keys()
+            .chain(report.outcomes.keys())
+            .map(|kind| (*kind, None))
+            .collect();
+        whole.totals = Totals::default();
+        whole.findings.extend(report.findings.iter().cloned());
+        whole.notes.extend(report.notes.iter().cloned());
+    }
+    whole
+        .findings
+        .sort_by_key(|finding| finding.level != Level::Error);
+    let mut document = json!(whole);
+    document["teams"] = json!(reports);
+    document["unknown"] = json!(scan.all_unknown());
+    document
+}
