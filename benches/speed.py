@@ -109,19 +109,20 @@ class Bench:
         return statistics.median(of(timed(command)) for _ in range(self.rounds))
 
     def review_loop(self) -> str:
-        runs = 2_000_000
+        runs, floor_runs = 2_000_000, 5_000_000
         timings = self.in_turns(
             {
                 "agentprim": self.study("scenarios/review-loop.yaml", runs),
                 "SimPy": [self.python, PEERS / "review_loop_simpy.py", "100000"],
-                "compiled by hand": [self.floor, "5000000"],
+                "compiled by hand": [self.floor, str(floor_runs)],
             }
         )
         own = timings.pop("agentprim")
         totals = {name: summary["mean"] for name, summary in own[0].json["totals"].items()}
         means = {"agentprim": totals | {"seconds": totals["duration_ms"] / 1e3}} | {name: each[0].json for name, each in timings.items()}
         rates = {"agentprim": runs / statistics.median(timing.cpu_s for timing in own)}
-        rates |= {name: statistics.median(timing.json["runs_per_cpu_s"] for timing in each) for name, each in timings.items()}
+        rates["SimPy"] = statistics.median(timing.json["runs_per_cpu_s"] for timing in timings["SimPy"])
+        rates["compiled by hand"] = floor_runs / statistics.median(timing.cpu_s for timing in timings["compiled by hand"])
         ahead, behind = rates["agentprim"] / rates["SimPy"], rates["compiled by hand"] / rates["agentprim"]
         error = max(abs(means["agentprim"][name] / mean - 1) for name, mean in MEANS.items())
         self.targets.append(("At least 20 times SimPy", f"{ahead:.1f} times", ahead >= 20))
