@@ -3,6 +3,7 @@
 
 use super::{Column, Metric};
 use crate::engine::OutcomeKind;
+use crate::scenario::jinja::{Form, check_size, to_json};
 use crate::text::suggestion;
 use anyhow::{Result, anyhow, bail};
 use indexmap::IndexMap;
@@ -72,6 +73,7 @@ impl Gate {
             let cause = error.detail().map_or(error.kind().to_string(), Into::into);
             anyhow!("{cause}\nhelp: write it in Jinja, such as `b.cost > 1.1 * a.cost`")
         };
+        check_size(Form::Value, expression).map_err(broken)?;
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_fuel(Some(100_000));
@@ -82,7 +84,7 @@ impl Gate {
         for path in &paths {
             let (letter, name) = path.split_once('.').unwrap_or((path, ""));
             let value = self.read(letter, name)?;
-            values.insert(path.clone(), crate::scenario::jinja::to_json(&value));
+            values.insert(path.clone(), to_json(&value));
             scope
                 .entry(letter.to_owned())
                 .or_default()

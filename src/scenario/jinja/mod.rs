@@ -1,9 +1,11 @@
 //! Conditions and templates: compiled once, with a list of what each reads.
 
 mod reads;
+mod size;
 mod values;
 
 pub use reads::{Glance, Read, Scope, Var, Vocabulary};
+pub use size::check_size;
 pub use values::{Chain, Fields, Length, footprint, from_json, to_json};
 
 use crate::yaml::{Place, Problem};
@@ -180,6 +182,10 @@ impl Jinja {
             };
             vec![Problem::new(place, format!("{what}: {}", cause(&error))).help(help)]
         };
+        check_size(form, source).map_err(|error| {
+            let problem = Problem::new(place, format!("this is too long: {}", cause(&error)));
+            vec![problem.help("shorten it; `x in [a, b]` can stand for a chain of `or`")]
+        })?;
         let reads = reads::find(form, source, around).map_err(broken)??;
         let code = self.code(form, source).map_err(broken)?;
         Ok(Expression {

@@ -168,7 +168,8 @@ const ROOTS: [(&str, &[Scope], Option<Var>); 23] = [
     ("outcome", &[Scope::Expect], Some(Var::Outcome)),
 ];
 
-const BUILT_IN: [&str; 4] = ["range", "dict", "namespace", "loop"];
+/// Without `namespace`, the one way to make a value that holds itself.
+const BUILT_IN: [&str; 3] = ["range", "dict", "loop"];
 const MESSAGE_FIELDS: [&str; 3] = ["from", "kind", "text"];
 
 impl Scope {
