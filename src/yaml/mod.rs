@@ -116,6 +116,15 @@ impl Document {
         recovery::read(&self.built)
     }
 
+    /// How much of the limits on a file's size a node takes, with its aliases expanded: 1 is all.
+    pub fn share_of_limits(&self, place: Place) -> f64 {
+        let tree = &self.built.tree;
+        let text = tree.text(place).map_or(0, str::len) as f64 / MAX_TEXT_BYTES as f64;
+        let children = tree.children(place).iter();
+        let inner: f64 = children.map(|&child| self.share_of_limits(child)).sum();
+        text.max(1.0 / MAX_NODES as f64) + inner
+    }
+
     pub fn source(&self) -> &Source {
         &self.source
     }

@@ -3,6 +3,7 @@
 mod compare;
 mod conformance;
 mod docs;
+mod extremes;
 mod frameworks;
 pub mod harness;
 mod import;

@@ -14,9 +14,7 @@ impl Builder {
         for team in 0..self.plan.teams.len() {
             self.declare_lead(TeamId(team as u32));
         }
-        for id in self.plan.agent_ids() {
-            self.resolve_same_as(id);
-        }
+        self.resolve_same_as();
         for (index, name) in file.tools.keys().enumerate() {
             if self.names.agents.contains_key(name.as_str()) {
                 self.fail(
@@ -146,40 +144,6 @@ impl Builder {
         name
     }
 
-    fn resolve_same_as(&mut self, id: AgentId) {
-        let mut visited = std::collections::HashSet::from([id]);
-        while let Some(name) = self.drafts[id.index()].same_as.clone() {
-            let base = self.agent_named(&name);
-            let draft = self.drafts[id.index()].clone();
-            let mut merged = AgentFile {
-                same_as: None,
-                ..(*draft).clone()
-            };
-            match base {
-                Some(base) if self.plan[base].team.is_some() || self.plan[id].team.is_some() => {
-                    self.fail(
-                        name.place,
-                        "`same_as` does not work with a team",
-                        "write the team out, with `same_as` on its members",
-                    );
-                }
-                Some(base) if !visited.insert(base) => {
-                    self.fail(
-                        name.place,
-                        format!("`same_as: {name}` leads in a circle"),
-                        "name an agent that has a definition of its own",
-                    );
-                }
-                Some(base) => {
-                    merged.inherit(&self.drafts[base.index()]);
-                    (merged.name, merged.merge) = (draft.name.clone(), draft.merge.clone());
-                }
-                None => {}
-            }
-            self.drafts[id.index()] = Rc::new(merged);
-        }
-    }
-
     /// A key exists if it is declared, written or waited for.
     fn declare_keys(&mut self, file: &ScenarioFile) {
         for (space, keys) in [
@@ -239,7 +203,7 @@ impl Builder {
     pub(super) fn key_named(&mut self, path: &Name) -> Option<KeyId> {
         let found =
             split_key(path).and_then(|(space, name)| self.names.keys(space).get(name).copied());
-        if found.is_none() {
+        if found.is_none() && self.has_room_for_problems() {
             let name = path.split_once('.').map_or(path.as_str(), |(_, name)| name);
             let mut known: Vec<String> = self.plan.keys.iter().map(Key::to_string).collect();
             let problem = match split_key(path) {

@@ -102,6 +102,9 @@ impl Builder {
         place: Place,
         scope: Scope,
     ) -> Result<Expression, Vec<Problem>> {
+        if !self.has_room_for_problems() {
+            return Err(Vec::new());
+        }
         let around = Surroundings {
             place,
             scope,

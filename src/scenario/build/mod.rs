@@ -10,6 +10,7 @@ mod limits;
 mod numbers;
 mod policy;
 mod resources;
+mod reuse;
 mod settings;
 mod teams;
 

@@ -29,7 +29,7 @@ impl Unit {
         }
     }
 
-    fn allows(self, value: f64) -> bool {
+    pub(super) fn allows(self, value: f64) -> bool {
         const A_YEAR_MS: f64 = 365.0 * 86_400_000.0;
         let (most, whole) = match self {
             Unit::Count => (1e15, true),

@@ -37,9 +37,10 @@ impl Builder {
             }
         });
         let listed_price = listed.and_then(|listed| {
+            let is_price = |per_token: &f64| Unit::Dollars.allows(per_token / PER_MILLION);
             Some(Price {
-                input: listed.input_cost_per_token?,
-                output: listed.output_cost_per_token?,
+                input: listed.input_cost_per_token.filter(is_price)?,
+                output: listed.output_cost_per_token.filter(is_price)?,
             })
         });
         let context = self

@@ -1,0 +1,74 @@
+//! Input that is far too long, deep or large gets an error, and never a crash.
+
+use crate::harness::agentprim;
+use crate::runs::{run, simulate};
+
+fn saying(template: &str) -> String {
+    format!("agents: {{a: {{policy: [{{say: \"{template}\"}}]}}}}")
+}
+
+#[test]
+fn a_very_long_chain_in_jinja_is_a_located_error() {
+    let times = |link: &str| link.repeat(100_000);
+    let chains = [
+        format!("{{{{ 1{} }}}}", times("+1")),
+        format!("{{{{ messages[0]{} }}}}", times(".text")),
+        format!("{{{{ input{} }}}}", times("|lower")),
+        format!("{{{{ input{} }}}}", times("[0]")),
+        format!("{{{{ {}1 }}}}", times("not ")),
+        format!("{{{{ {}1 }}}}", times("1 if 1 else ")),
+        format!("{{% if 0 %}}{}{{% endif %}}", times("{% elif 0 %}")),
+    ];
+    for chain in chains {
+        let error = simulate(&saying(&chain), "").exits(2).stderr;
+        assert!(error.contains("over 1,000"), "{error}");
+        assert!(error.contains("s.yaml:1:29"), "{error}");
+    }
+}
+
+#[test]
+fn chains_up_to_the_limit_and_long_lists_work() {
+    let sum = format!("{{{{ visit{} }}}}", "+1".repeat(1_000));
+    let list = format!("{{{{ [{}]|length }}}}", "1,".repeat(5_000));
+    let texts = run(&saying(&format!("{sum} {list}")), "").texts();
+    assert_eq!(texts, "Begin. 1001 5000");
+}
+
+#[test]
+fn a_template_cannot_make_a_value_that_holds_itself() {
+    let template = "{% set n = namespace() %}{% set n.v = n %}{{ n }}";
+    let error = simulate(&saying(template), "").exits(2).stderr;
+    assert!(error.contains("unknown variable `namespace`"), "{error}");
+}
+
+/// Each of `count` agents is the same as the next, and the last is `last`.
+fn same_as_chain(count: usize, last: &str) -> String {
+    let agent = |number| format!("  a{number}: {{same_as: a{}}}\n", number + 1);
+    let agents: String = (0..count).map(agent).collect();
+    format!("graph: [{{from: a0, to: end}}]\nagents:\n{agents}  a{count}: {last}")
+}
+
+#[test]
+fn a_long_chain_of_same_as_is_followed_to_its_end() {
+    let scenario = same_as_chain(5_000, "{policy: [{say: far}]}");
+    assert_eq!(run(&scenario, "").texts(), "Begin. far");
+    let circle = simulate(&same_as_chain(5_000, "{same_as: a0}"), "").exits(2);
+    assert_eq!(circle.stderr.matches("leads in a circle").count(), 1);
+}
+
+#[test]
+fn same_as_cannot_multiply_a_scenario_past_the_size_limit() {
+    let large = format!("{{prompt: {}}}", "x".repeat(1 << 20));
+    let error = simulate(&same_as_chain(5_000, &large), "").exits(2).stderr;
+    assert!(error.contains("with `same_as` expanded"), "{error}");
+}
+
+#[test]
+fn a_listed_price_that_no_scenario_could_state_counts_as_absent() {
+    let prices = r#"{"m": {"input_cost_per_token": 1e308, "output_cost_per_token": 1}}"#;
+    let run = agentprim("simulate s.yaml --prices prices.json")
+        .file("s.yaml", "models: {default: {name: m}}\nagents: {a: }")
+        .file("prices.json", prices)
+        .run();
+    assert!(run.stdout.contains("cost is unknown"), "{run}");
+}
