@@ -1,0 +1,154 @@
+//! Feeds libFuzzer's input to the reader that `READER` names, and uses what it accepts as the commands do.
+
+#![no_main]
+
+use agentprim::diagnostic::Source;
+use agentprim::mapping::Mapping;
+use agentprim::mapping::construct::Orchestrator;
+use agentprim::render::picture::Pictures;
+use agentprim::render::{Page, html, json, markdown, mermaid, terminal};
+use agentprim::run::diff::{Comparison, Entry};
+use agentprim::run::{Run, Script, simulate};
+use agentprim::scan::limits::Mappings;
+use agentprim::scenario::setup::Embedded;
+use agentprim::scenario::{self, Options};
+use agentprim::trace::summary::Summary;
+use agentprim::{report, scan, trace};
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs, process};
+
+const GUARD: u64 = 30;
+const TEAM: &str = "agents: {a: {policy: [{handoff: b}]}, b: {policy: [{call: c}]}, c: {}}";
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let source = || Source::decode("input", bytes.to_vec()).ok();
+    _ = match env::var("READER").as_deref() {
+        Ok("scenario") => source().and_then(scenario),
+        Ok("mapping") => source().and_then(mapping),
+        Ok("run") => source().and_then(saved_run),
+        Ok("trace") => traces(bytes),
+        Ok("scan") => source().and_then(codebase),
+        _ => panic!("set READER to scenario, mapping, run, trace or scan"),
+    };
+});
+
+fn scenario(source: Source) -> Option<()> {
+    let run = run(source, Options::default(), &Script::default())?;
+    let saved = Source::new("saved", json::render(&run).unwrap());
+    Run::read(&saved).expect("a run that was saved can be read");
+    show_run(&run);
+    Some(())
+}
+
+fn mapping(source: Source) -> Option<()> {
+    let mapping = accepted(Mapping::from_source(source.clone()))?;
+    show(&report::map::page(&mapping));
+    let turn = source.text.len() % Orchestrator::ALL.len();
+    let options = Options {
+        orchestrator: Some(Orchestrator::ALL[turn]),
+        framework: Some("input.yaml".into()),
+        mapping: Some(Embedded {
+            file: "input.yaml".into(),
+            text: source.text,
+        }),
+        ..Options::default()
+    };
+    draw(Page::default(), &vec![mapping]);
+    run(Source::new("team", TEAM), options, &Script::default()).map(drop)
+}
+
+fn saved_run(source: Source) -> Option<()> {
+    let saved = accepted(Run::read(&source))?;
+    show_run(&saved);
+    let replayed = saved.replay.clone().and_then(|replay| {
+        let script = Script {
+            seed: saved.seed.unwrap_or(0),
+            tape: replay.tape,
+        };
+        let source = Source::new("saved", replay.setup.scenario.text);
+        run(source, replay.setup.options, &script)
+    });
+    let runs = [replayed.unwrap_or_else(|| saved.clone()), saved];
+    let entries = runs.map(|run| Entry {
+        label: String::new(),
+        run: Ok(run),
+    });
+    show(&report::compare::page(&Comparison::of(&entries), true));
+    Some(())
+}
+
+fn traces(bytes: &[u8]) -> Option<()> {
+    let path = empty_folder().join("trace.json");
+    fs::write(&path, bytes).unwrap();
+    let runs = accepted(trace::read(&[path]))?.runs;
+    let run = runs[0].to_run();
+    let saved = Source::new("saved", json::render(&run).unwrap());
+    Run::read(&saved).expect("a run that was imported can be read");
+    show_run(&run);
+    show(&report::import::summary(&Summary::of(&runs), true));
+    let fit = accepted(trace::fit::fit(&runs, "fitted"))?;
+    must_load(fit.yaml);
+    Some(())
+}
+
+/// Each file starts with a line `=== PATH`, as in the scanner's tests.
+fn codebase(source: Source) -> Option<()> {
+    let folder = empty_folder();
+    for file in source.text.split("\n=== ") {
+        let (name, text) = file.split_once('\n').unwrap_or_default();
+        let is_plain = |part| matches!(part, Component::Normal(_));
+        if !name.is_empty() && Path::new(name).components().all(is_plain) {
+            let path = folder.join(name);
+            _ = fs::create_dir_all(path.parent()?).and_then(|()| fs::write(&path, text));
+        }
+    }
+    let scan = accepted(scan::scan(&folder, &[]))?;
+    draw(report::scan::page(&scan), &scan);
+    let team = scan.teams.iter().find(|team| !team.agents.is_empty())?;
+    must_load(scan::scenario::scenario(team, &Mappings::of(&scan)).text);
+    Some(())
+}
+
+fn run(source: Source, mut options: Options, script: &Script) -> Option<Run> {
+    options.max_calls = Some(GUARD);
+    let plan = accepted(scenario::load(source, &options))?;
+    accepted(simulate(&plan, script, &mut |_| None))
+}
+
+fn must_load(yaml: String) {
+    if let Err(error) = scenario::load(Source::new("written", yaml), &Options::default()) {
+        panic!("a scenario that agentprim wrote does not load: {error}");
+    }
+}
+
+/// An error is put into words too, since that quotes the input.
+fn accepted<T>(result: Result<T, impl ToString>) -> Option<T> {
+    result.map_err(|error| error.to_string()).ok()
+}
+
+fn show_run(run: &Run) {
+    if let Some(call) = run.calls.first() {
+        show(&report::view::page(run, &call.agent, false));
+    }
+    let pictures = report::pictures::of_run(run, false);
+    draw(report::run::page(run, false), &pictures);
+}
+
+fn draw(mut page: Page, pictures: &impl Pictures) {
+    pictures.diagram().as_ref().map(mermaid::render);
+    pictures.illustrate(&mut page);
+    show(&page);
+}
+
+fn show(page: &Page) {
+    terminal::render(page, 80, false);
+    markdown::render(page);
+    html::render(page);
+}
+
+fn empty_folder() -> PathBuf {
+    let folder = env::temp_dir().join(format!("agentprim-fuzz-{}", process::id()));
+    _ = fs::remove_dir_all(&folder);
+    fs::create_dir(&folder).unwrap();
+    folder
+}
