@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::{Writer, one_or_many};
 use crate::mapping::construct::SettingPlace;
-use crate::scan::{Agent, AgentKind, Framework, HandoffKind, Order, Pattern, Site};
+use crate::scan::{Agent, AgentKind, Framework, HandoffKind, Order, Pattern, Route, Site};
 use crate::text::yaml_scalar;
 
 const MAX_NESTING: usize = 16;
@@ -242,6 +242,17 @@ impl<'a> Writer<'a> {
             }
         }
         rules.extend(first.map(|site| (pick(&Vec::from_iter(targets), true), site.clone())));
+        let is_fixed = |route: &&Route| {
+            self.pattern == Pattern::Handoff
+                && route.kind == HandoffKind::Edge
+                && route.from.contains(&agent.name)
+        };
+        let fixed = team
+            .routes
+            .iter()
+            .filter(is_fixed)
+            .find_map(|route| Some((route.to.first()?, route.site.clone())));
+        rules.extend(fixed.map(|(to, site)| (pick(&[self.name(to)], false), site)));
         let writes = agent
             .writes
             .iter()

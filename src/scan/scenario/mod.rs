@@ -95,7 +95,11 @@ impl Team {
             .iter()
             .filter(|agent| agent.may_stop || agent.kind == super::AgentKind::Person)
             .map(|agent| &agent.site);
-        limits.chain(stoppers).next()
+        let autonomous = self
+            .settings
+            .get("with_autonomous_mode")
+            .map(|mode| &mode.site);
+        limits.chain(autonomous).chain(stoppers).next()
     }
 
     /// Its agents are configured one by one, and each takes requests of its own.

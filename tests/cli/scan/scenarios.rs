@@ -164,3 +164,16 @@ RoundRobinGroupChat([AssistantAgent('a'), AssistantAgent('b')]{more})
     findings(&chat(", max_turns=4"), 0);
     findings(&chat(", termination_condition=done()"), 0);
 }
+
+#[test]
+fn a_fixed_transition_among_handoffs_is_followed() {
+    let files = "
+=== hub.py
+from ag2 import Agent
+from ag2.network import AgentTarget, FromSpeaker, Handoff, Transition, TransitionGraph
+def pass_on(): return Handoff('c')
+a, b, c = Agent('a'), Agent('b', tools=[pass_on]), Agent('c')
+TransitionGraph('a', [Transition(FromSpeaker('a'), AgentTarget('b'))])
+";
+    assert_eq!(findings(files, 0), [""; 0]);
+}
