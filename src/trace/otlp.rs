@@ -106,12 +106,20 @@ struct Scope {
 }
 
 #[derive(Deserialize)]
-#[serde(from = "RawSpan")]
+#[serde(try_from = "RawSpan")]
 struct Reduced(Span);
 
-impl From<RawSpan> for Reduced {
-    fn from(raw: RawSpan) -> Self {
-        Self(conventions::reduce(raw))
+impl TryFrom<RawSpan> for Reduced {
+    type Error = &'static str;
+
+    /// An absent time reads as 1970, which would make the span last for decades.
+    fn try_from(raw: RawSpan) -> Result<Self, Self::Error> {
+        const TEN_YEARS_NS: u64 = 10 * 365 * 86_400 * 1_000_000_000;
+        let span = conventions::reduce(raw);
+        if span.end_ns - span.start_ns > TEN_YEARS_NS {
+            return Err("this span's start time is missing, or is years before its end");
+        }
+        Ok(Self(span))
     }
 }
 

@@ -329,3 +329,14 @@ fn captured_content_is_kept_only_as_an_excerpt() {
         outcome.stdout.len()
     );
 }
+
+#[test]
+fn a_span_without_a_start_time_is_refused() {
+    let mut traces = Traces::default();
+    let root = traces.run();
+    traces.turn(root, "writer", [0, 9], [1, 1]);
+    let text = traces.text().replacen("startTimeUnixNano", "other", 1);
+    let error = import(text, "").exits(2).stderr;
+    assert!(error.contains("t.jsonl:1:"), "{error}");
+    assert!(error.contains("start time is missing"), "{error}");
+}
