@@ -18,6 +18,8 @@ use std::path::{Component, Path, PathBuf};
 use std::{env, fs, process};
 
 const GUARD: u64 = 30;
+/// A fit takes thousands of runs.
+const FIT_ONE_IN: usize = 64;
 const TEAM: &str = "agents: {a: {policy: [{handoff: b}]}, b: {policy: [{call: c}]}, c: {}}";
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -86,8 +88,9 @@ fn traces(bytes: &[u8]) -> Option<()> {
     Run::read(&saved).expect("a run that was imported can be read");
     show_run(&run);
     show(&report::import::summary(&Summary::of(&runs), true));
-    let fit = accepted(trace::fit::fit(&runs, "fitted"))?;
-    must_load(fit.yaml);
+    if bytes.len().is_multiple_of(FIT_ONE_IN) {
+        must_load(accepted(trace::fit::fit(&runs, "fitted"))?.yaml);
+    }
     Some(())
 }
 
