@@ -1,6 +1,7 @@
 //! Tests of the real binary: one module for each feature, and one program, so that it links once.
 
 mod compare;
+mod compatibility;
 mod conformance;
 mod docs;
 mod extremes;
