@@ -16,6 +16,7 @@ use crate::report;
 use crate::scan::limits::Mappings;
 use crate::scan::scenario::{TeamScenario, scenario};
 use crate::scan::{Scan, Site, Team};
+use crate::scenario::Plan;
 
 const MAX_EXCERPT_FILE_BYTES: u64 = 4 << 20;
 
@@ -36,11 +37,15 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let reports = (1..)
         .zip(teams)
         .map(|(number, team)| check_team(args, options, number, team, &scenario(team, &mappings)));
-    let reports: Vec<Report> = reports.collect::<Result<_>>()?;
+    let (plans, reports): (Vec<Plan>, Vec<Report>) = reports.collect::<Result<_>>()?;
     match args.output.format {
         Format::Sarif => output::print_json(&sarif::document(&reports))?,
         Format::Table => reports.iter().try_for_each(print)?,
-        format => format.print(&document(args, &scan, &reports), || pages(&reports))?,
+        format => format.draw(
+            &document(args, &scan, &reports),
+            || pages(&reports),
+            &report::pictures::of_checks(plans.iter().zip(&reports)),
+        )?,
     }
     Ok(Status::at_fault_if(
         reports.iter().any(|report| report.count(Level::Error) > 0),
@@ -53,7 +58,7 @@ fn check_team(
     number: usize,
     team: &Team,
     written: &TeamScenario,
-) -> Result<Report> {
+) -> Result<(Plan, Report)> {
     let source = Source::new(format!("{}.yaml", team.name), written.text.as_str());
     let plan = crate::scenario::load(source, &args.design.apply(Default::default())?)?;
     let mut report = explore(&plan, options);
@@ -98,7 +103,7 @@ fn check_team(
     if let Some(folder) = &args.save {
         save_witnesses(&plan, &mut report, &folder.join(format!("team-{number}")))?;
     }
-    Ok(report)
+    Ok((plan, report))
 }
 
 /// What in the code, beyond the scenario's reach, could make this error harmless.

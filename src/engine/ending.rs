@@ -188,6 +188,9 @@ impl LimitHit {
                 };
                 let unit = match limit.counts {
                     Counts::Depth | Counts::Children => limit.unit(self.max == 1.0),
+                    counts if self.max == 1.0 => {
+                        format!("{} per {}", counts.name().trim_end_matches('s'), limit.per)
+                    }
                     counts => format!("{counts} per {}", limit.per),
                 };
                 format!("{name} ({count} {unit}) is reached at {agent}, and {effect}")

@@ -9,6 +9,9 @@ use crate::scenario::plan::AgentId;
 use indexmap::IndexSet;
 use std::collections::HashSet;
 
+/// Of a longer loop, the outcome's words name this many agents.
+const MOST_NAMED: usize = 12;
+
 pub(super) fn outcome(
     plan: &Plan,
     ending: Option<&Ending>,
@@ -36,7 +39,12 @@ pub(super) fn outcome(
     };
     let mut detail = ending.detail(plan);
     if let Some(first) = cycle.first() {
-        detail += &format!("; the {label}: {} → {first}", cycle.join(" → "));
+        let shown = cycle[..cycle.len().min(MOST_NAMED)].join(" → ");
+        let rest = cycle
+            .len()
+            .checked_sub(MOST_NAMED + 1)
+            .map_or(String::new(), |more| format!(" → … {} more", more + 1));
+        detail += &format!("; the {label}: {shown}{rest} → {first}");
     }
     Outcome {
         kind: ending.kind(),
@@ -128,7 +136,9 @@ pub(super) fn of<'a>(
                     plan.rules(rules, role),
                     Rules::resolve(Orchestrator::Handoff, role, &[]),
                 );
-                if rules.value(rule) != plain.value(rule) || rule == RuleName::TwoHandoffs {
+                if rules.value(rule) != plain.value(rule)
+                    || matches!(rule, RuleName::TwoHandoffs | RuleName::TextReply)
+                {
                     notes.insert(Note {
                         rule: rule.to_string(),
                         message: mapping.explain(rule, rules),

@@ -267,3 +267,20 @@ fn a_rule_with_once_applies_once() {
     let scenario = "orchestrator: round-robin\nagents: {a: {policy: [{once: true, say: first}, {say: later, done: true}]}}\ninput: go";
     assert_eq!(run(scenario, "").texts(), "go first later");
 }
+
+#[test]
+fn a_text_reply_that_ends_a_framework_run_early_is_explained() {
+    let rules = |flags| {
+        each(
+            &shipped(
+                "pipeline",
+                &format!("--orchestrator handoff --as agents-sdk {flags}"),
+            )["notes"],
+            "rule",
+        )
+    };
+    assert_eq!(
+        [rules("--set confident=true"), rules("")],
+        ["text_reply", ""]
+    );
+}

@@ -81,6 +81,13 @@ impl Step<'_, '_> {
                 self.shaped_by(ended, RuleName::TextReply);
                 (agent, Why::Again, None, true)
             }
+            (None, None)
+                if may_go_again
+                    && !self.plan[agent].handoffs.is_empty()
+                    && self.turn(ended).moves == Moves::One =>
+            {
+                return self.shaped_by(ended, RuleName::TextReply);
+            }
             (None, None) => return,
         };
         self.make_due(
