@@ -27,6 +27,7 @@ PAGE = ROOT / "docs" / "performance.md"
 START, END = "<!-- benches/speed.py: start -->", "<!-- benches/speed.py: end -->"
 FRAMEWORKS = {"AutoGen": "pipeline_autogen.py", "LangGraph": "pipeline_langgraph.py", "Agents SDK": "pipeline_agents_sdk.py"}
 MEANS = {"model_calls": 3.857, "cost_usd": 0.0505, "seconds": 9.64}
+STEPPED = "agentprim, stepping every run"
 NO_TELEMETRY = {
     "LANGSMITH_TRACING": "false",
     "LANGCHAIN_TRACING_V2": "false",
@@ -80,6 +81,11 @@ def rounded(value: float) -> str:
     return f"{float(f'{value:.3g}'):,.10g}"
 
 
+def means_of(study: Any) -> dict[str, float]:
+    totals = {name: summary["mean"] for name, summary in study["totals"].items()}
+    return totals | {"seconds": totals["duration_ms"] / 1e3}
+
+
 def line_of(agents: int) -> str:
     return f"limits: {{turns: {agents}}}\nagents:\n" + "".join(f"  a{n}: {{policy: {{say: Done.}}}}\n" for n in range(agents))
 
@@ -110,17 +116,20 @@ class Bench:
 
     def review_loop(self) -> str:
         runs, floor_runs = 2_000_000, 5_000_000
+        # A condition that reads `seconds` could steer the run, so no path is remembered. This one is never reached.
+        stepped, never_run = WORK / "stepped.yaml", "  idle: {agents: {never: {}}, until: seconds > 1}\n"
+        stepped.write_text((ROOT / "scenarios" / "review-loop.yaml").read_text() + never_run)
         timings = self.in_turns(
             {
                 "agentprim": self.study("scenarios/review-loop.yaml", runs),
+                STEPPED: self.study(stepped, runs // 2),
                 "SimPy": [self.python, PEERS / "review_loop_simpy.py", "100000"],
                 "compiled by hand": [self.floor, str(floor_runs)],
             }
         )
-        own = timings.pop("agentprim")
-        totals = {name: summary["mean"] for name, summary in own[0].json["totals"].items()}
-        means = {"agentprim": totals | {"seconds": totals["duration_ms"] / 1e3}} | {name: each[0].json for name, each in timings.items()}
-        rates = {"agentprim": runs / statistics.median(timing.cpu_s for timing in own)}
+        own = {name: timings.pop(name) for name in ("agentprim", STEPPED)}
+        means = {name: means_of(each[0].json) for name, each in own.items()} | {name: each[0].json for name, each in timings.items()}
+        rates = {name: each[0].json["runs"] / statistics.median(timing.cpu_s for timing in each) for name, each in own.items()}
         rates["SimPy"] = statistics.median(timing.json["runs_per_cpu_s"] for timing in timings["SimPy"])
         rates["compiled by hand"] = floor_runs / statistics.median(timing.cpu_s for timing in timings["compiled by hand"])
         ahead, behind = rates["agentprim"] / rates["SimPy"], rates["compiled by hand"] / rates["agentprim"]
