@@ -1,7 +1,7 @@
 //! The outcomes with their probabilities, and the least, mean and worst totals.
 
 use super::graph::{Node, To};
-use super::odds::{Gain, agree, without_noise};
+use super::odds::{Gain, agree, rounded, without_noise};
 use super::result::{Range, Totals};
 use super::search::Explored;
 use super::spend::{Aim, measure};
@@ -9,6 +9,9 @@ use super::survey::Survey;
 use crate::engine::OutcomeKind;
 use crate::scenario::plan::AgentId;
 use indexmap::IndexMap;
+
+/// The rarest runs are left out of a mean size, which leaves this many digits sound.
+const MEAN_DIGITS: usize = 7;
 
 /// How a run that stays in a loop has been seen to end, with the loop's agents if it is a trap.
 pub type LoopEnding = (Option<Vec<AgentId>>, OutcomeKind);
@@ -228,7 +231,8 @@ impl<'a, 'p> Bounds<'a, 'p> {
             Range {
                 min: of(least),
                 mean: of(mean)
-                    .filter(|&mean| of(other_mean).is_some_and(|other| agree(mean, other))),
+                    .filter(|&mean| of(other_mean).is_some_and(|other| agree(mean, other)))
+                    .map(|mean| rounded(mean, MEAN_DIGITS)),
                 max: of(most).filter(|_| !has_tail),
                 unbounded: calls.unbounded || has_tail,
             }

@@ -13,8 +13,10 @@ use crate::scenario::plan::{Bound, RuleSetId};
 pub enum Counter {
     /// In an agent's turn.
     Turn(Counts),
-    /// In a called turn or the root, for all the turns inside it.
-    Scope(Counts),
+    /// In the root, for all turns but the called ones.
+    RootScope(Counts),
+    /// In a called turn, for all the turns inside it.
+    CalledScope(Counts),
     RootTeam(Counts),
     InnerTeam(Counts),
     Lifetime(Counts),
@@ -96,7 +98,12 @@ impl Counters {
         let keeps_turns = self.has(Counter::TurnsTaken);
         for &id in open {
             let turn = &mut control.turns[id];
-            self.trim(&mut turn.scope_tally, Counter::Scope);
+            let scope = if id == TurnId::ROOT {
+                Counter::RootScope
+            } else {
+                Counter::CalledScope
+            };
+            self.trim(&mut turn.scope_tally, scope);
             let Some(team) = &mut turn.team else {
                 self.trim(&mut turn.tally, Counter::Turn);
                 continue;
@@ -145,8 +152,13 @@ impl Counters {
             (waves, Counts::Waves),
         ];
         for (count, counts) in fields {
-            if *count > 0 && !self.has(counter(counts)) {
-                *count = 0;
+            if *count > 0 {
+                let ceilings = self
+                    .0
+                    .iter()
+                    .filter(|ceiling| ceiling.counter == counter(counts));
+                let highest = ceilings.map(|ceiling| ceiling.max).max().unwrap_or(0);
+                *count = u64::from(*count).min(highest) as u32;
             }
         }
     }
@@ -154,19 +166,25 @@ impl Counters {
 
 fn ceilings_in(plan: &Plan, rules: RuleSetId, is_outermost: bool) -> Vec<Ceiling> {
     let mut ceilings = Vec::new();
-    for limit in Role::ALL
-        .iter()
-        .flat_map(|&role| &plan.rules(rules, role).limits)
-    {
+    let of_role = |role: Role| {
+        plan.rules(rules, role)
+            .limits
+            .iter()
+            .map(move |limit| (role, limit))
+    };
+    for (role, limit) in Role::ALL.iter().copied().flat_map(of_role) {
         let stated = plan.requests.iter().flat_map(|request| &request.limits);
         let stated = stated
             .filter(|(setting, _)| Some(setting) == limit.setting.as_ref())
             .map(|(_, max)| *max);
-        let ends_request = limit.then == Then::Stop && limit.per != Per::Turn && is_outermost;
+        let ends_request = limit.then == Then::Stop
+            && limit.per != Per::Turn
+            && is_outermost
+            && role != Role::Called;
         let steers = !ends_request && !matches!(limit.then, Then::Raise | Then::RaiseOnReach);
         for max in stated.chain([limit.default]).flatten() {
             ceilings.extend(
-                counters_of(limit, is_outermost)
+                counters_of(limit, role, is_outermost)
                     .into_iter()
                     .map(|counter| Ceiling {
                         counter,
@@ -179,7 +197,7 @@ fn ceilings_in(plan: &Plan, rules: RuleSetId, is_outermost: bool) -> Vec<Ceiling
     ceilings
 }
 
-fn counters_of(limit: &Limit, is_outermost: bool) -> Vec<Counter> {
+fn counters_of(limit: &Limit, role: Role, is_outermost: bool) -> Vec<Counter> {
     let counts = match limit.counts {
         Counts::Depth | Counts::Children => return Vec::new(),
         Counts::Posts => Counts::Turns,
@@ -189,8 +207,15 @@ fn counters_of(limit: &Limit, is_outermost: bool) -> Vec<Counter> {
         _ if counts.belongs_to_team() && is_outermost => Counter::RootTeam(counts),
         _ if counts.belongs_to_team() => Counter::InnerTeam(counts),
         Per::Turn => Counter::Turn(counts),
-        _ => Counter::Scope(counts),
+        _ if role == Role::Called => Counter::CalledScope(counts),
+        _ => Counter::RootScope(counts),
     };
     let lifetime = (limit.per == Per::Conversation).then_some(Counter::Lifetime(counts));
-    lifetime.into_iter().chain([usual]).collect()
+    let in_called_team = (usual == Counter::RootScope(counts) && !is_outermost)
+        .then_some(Counter::CalledScope(counts));
+    lifetime
+        .into_iter()
+        .chain(in_called_team)
+        .chain([usual])
+        .collect()
 }

@@ -125,9 +125,7 @@ impl Reader<'_, '_> {
             once_used,
             stopped_by.map(|hit| hit.which),
         ));
-        for &id in &position.turns {
-            self.turn(&turns[id]);
-        }
+        self.turns(position.turns.iter().map(|&id| &turns[id]));
         for open in &position.open {
             self.add((
                 self.rank(open.ticket.turn),
@@ -230,6 +228,30 @@ impl Reader<'_, '_> {
             let log = self.position.state.control.turns[TurnId::ROOT].history;
             self.history(memory.history);
             self.growth(log, memory.source);
+        }
+    }
+
+    /// The turns that wait for their wave all go into one log, so only the sum of their sizes matters.
+    fn turns<'t>(&mut self, turns: impl Iterator<Item = &'t Turn>) {
+        let traits = &self.model.traits;
+        let adds_up = !self.model.carries && traits.window == 0 && !traits.prints_values;
+        let mut waiting: Option<(TurnId, std::ops::Range<usize>)> = None;
+        for turn in turns {
+            let start = self.sizes.as_ref().map_or(0, Vec::len);
+            self.turn(turn);
+            let Some(sizes) = self.sizes.as_mut().filter(|_| adds_up && turn.flags.ended) else {
+                continue;
+            };
+            match &waiting {
+                Some((team, sum)) if *team == turn.parent && sum.len() == sizes.len() - start => {
+                    let own = sizes.split_off(start);
+                    sizes[sum.clone()]
+                        .iter_mut()
+                        .zip(own)
+                        .for_each(|(sum, size)| *sum += size);
+                }
+                _ => waiting = Some((turn.parent, start..sizes.len())),
+            }
         }
     }
 

@@ -153,6 +153,9 @@ fn gaps(survey: &Survey) -> Vec<String> {
     if bounds::is_cut_unevenly(main) && (main.traces.shares_a_limit || !may_finish) {
         gaps.push("parallel work can be cut off, and only some of its orders were tried".into());
     }
+    if survey.sized.iter().any(|sized| sized.traces.skips_sizes) {
+        gaps.push("the sizes of calls depend on the order of parallel work, and only some orders were tried".into());
+    }
     let (traits, has_tail) = (&main.model.traits, main.traces.has_tail);
     let depends_on_sizes = traits.has_windows_to_overflow
         || survey

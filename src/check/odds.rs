@@ -147,5 +147,11 @@ pub fn agree(a: f64, b: f64) -> bool {
 
 /// Rounds to twelve significant digits.
 pub fn without_noise(figure: f64) -> f64 {
-    format!("{figure:.11e}").parse().unwrap_or(figure)
+    rounded(figure, 12)
+}
+
+pub fn rounded(figure: f64, digits: usize) -> f64 {
+    format!("{figure:.*e}", digits - 1)
+        .parse()
+        .unwrap_or(figure)
 }

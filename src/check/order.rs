@@ -19,7 +19,7 @@ use indexmap::IndexMap;
 use serde_json::Value as Json;
 
 const MOST_STEPS: usize = 60_000;
-const MOST_STEPS_IN_A_RUN: usize = 1_000;
+const MOST_STEPS_IN_A_RUN: usize = 300;
 /// The sets of later choices that are tried for one swap.
 const MOST_TRIALS: usize = 32;
 
@@ -150,14 +150,11 @@ impl Swaps<'_> {
                 break;
             };
             for Sighting { incident, .. } in runner.step(action, Picks::new(), &mut choose) {
-                match incident {
-                    Incident::Hazard(hazard) => match hazard.kind {
-                        HazardKind::LostUpdate { key, .. } | HazardKind::ReadUnset { key } => {
-                            explained.push(key)
-                        }
-                        _ => {}
-                    },
-                    _ => continue,
+                if let Incident::Hazard(hazard) = incident
+                    && let HazardKind::LostUpdate { key, .. } | HazardKind::ReadUnset { key } =
+                        hazard.kind
+                {
+                    explained.push(key);
                 }
             }
         }

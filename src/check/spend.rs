@@ -11,8 +11,9 @@ use std::collections::BTreeMap;
 pub type Figures = [f64; 4];
 
 /// A variant that is less likely than this adds nothing that a figure would show.
-const NEGLIGIBLE: f64 = 1e-18;
-const MOST_WORK: u64 = 60_000_000;
+const NEGLIGIBLE: f64 = 1e-12;
+const MOST_VARIANTS: usize = 1_000;
+const MOST_WORK: u64 = 20_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aim {
@@ -72,6 +73,9 @@ pub fn measure(explored: &Explored, aim: Aim) -> Option<Spent> {
     };
     pass.add(0, 0, 0, start);
     while let Some(((_, lap, node), variants)) = pass.waiting.pop_first() {
+        if variants.list.iter().flatten().count() > MOST_VARIANTS {
+            return None;
+        }
         let edges = match aim {
             Aim::Mean { last_first: false } => explored.graph.actions(node).next()?,
             Aim::Mean { last_first: true } => explored.graph.actions(node).next_back()?,

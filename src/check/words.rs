@@ -113,7 +113,9 @@ pub fn finding(plan: &Plan, kind: Kind, shown: &Shown, certain: bool) -> Finding
             .map(|(trail, _)| witness(plan, trail, false)),
         ..plain(plan, kind, account)
     };
-    if is_planned && kind == Kind::LimitReachable {
+    if kind == Kind::LimitReachable && shown.incident.limit().is_none() {
+        finding.help = help(plan, Kind::EndlessLoop);
+    } else if is_planned && kind == Kind::LimitReachable {
         finding.help = "if that is how it should end, pass `--allow limit-reachable`; else give the team a `done` or an `until`".into();
     }
     finding
@@ -146,10 +148,6 @@ fn plain(plan: &Plan, kind: Kind, (agents, place, message): Account) -> Finding 
         .into_iter()
         .filter(|&agent| agent != AgentId::ROOT)
         .collect();
-    let own_terms = plan
-        .framework
-        .as_ref()
-        .and_then(|mapping| mapping.fix(kind.name()));
     Finding {
         kind,
         level: Level::Error,
@@ -157,7 +155,7 @@ fn plain(plan: &Plan, kind: Kind, (agents, place, message): Account) -> Finding 
         probability: None,
         agents: names(plan, &agents.into_iter().collect::<Vec<_>>()),
         message,
-        help: own_terms.unwrap_or(fix(kind)).to_owned(),
+        help: help(plan, kind),
         location: plan.document.locate(place),
         place,
         witness: None,
@@ -302,6 +300,15 @@ fn closing_place(plan: &Plan, round: &[AgentId]) -> Option<Place> {
         .find(|&&agent| !plan[agent].is_lead)
         .or(round.first())
         .map(|&agent| plan[agent].place))
+}
+
+/// In the framework's own terms, if it has some.
+fn help(plan: &Plan, kind: Kind) -> String {
+    let own_terms = plan
+        .framework
+        .as_ref()
+        .and_then(|mapping| mapping.fix(kind.name()));
+    own_terms.unwrap_or(fix(kind)).to_owned()
 }
 
 /// In the scenario's own terms.

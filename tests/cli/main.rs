@@ -1,5 +1,7 @@
 //! Tests of the real binary: one module for each feature, and one program, so that it links once.
 
+mod check;
+mod check_properties;
 mod compare;
 mod compatibility;
 mod conformance;
