@@ -83,7 +83,7 @@ const CHARS_PER_TOKEN: i64 = 4;
 /// Running sums over every history in a store, so that none has to be walked.
 #[derive(Default)]
 pub struct Summaries {
-    /// One bit for each author and kind of message that carries marks.
+    /// One bit for each sort of message that carries marks, as views tell them apart.
     marked: Vec<u128>,
     contents: Vec<u64>,
     /// `classes` figures for each history, where views tell messages apart and sizes are wanted.
@@ -115,7 +115,8 @@ impl Summaries {
         for link in &links[self.marked.len()..] {
             let (before, message) = (link.before.index(), &store[link.entry.message]);
             let mut digest = Digest::default();
-            digest.add((message.from, message.kind, link.entry.part as u8));
+            let author = (traits.hides_authors || demand.messages).then_some(message.from);
+            digest.add((author, message.kind, link.entry.part as u8));
             let marks = message.marks & traits.marks;
             let bit = { digest }.add((marks, message.text.is_empty())).finish() % 128;
             self.marked

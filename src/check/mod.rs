@@ -13,6 +13,7 @@ mod fingerprint;
 mod graph;
 mod independence;
 mod loops;
+mod mixture;
 mod odds;
 mod order;
 mod result;

@@ -3,6 +3,7 @@
 
 use super::digest::{Digest, Key, KeyMap};
 use super::graph::{Edge, Node, To};
+use super::mixture::concentrate;
 use super::search::Explored;
 use super::walker::{Amounts, Chooser, Position, Walker};
 use std::collections::BTreeMap;
@@ -12,6 +13,8 @@ pub type Figures = [f64; 4];
 
 /// A variant that is less likely than this adds nothing that a figure would show.
 const NEGLIGIBLE: f64 = 1e-12;
+/// Up to this many variants of a node are all kept for a mean.
+const FEW_VARIANTS: usize = 12;
 const MOST_VARIANTS: usize = 1_000;
 const MOST_WORK: u64 = 20_000_000;
 
@@ -32,6 +35,7 @@ pub struct Spent {
 
 struct Variant {
     position: Position,
+    shape: Key,
     sizes: Vec<i64>,
     /// What has been spent so far; for a mean, times `weight`.
     figures: Figures,
@@ -67,13 +71,15 @@ pub fn measure(explored: &Explored, aim: Aim) -> Option<Spent> {
     };
     let start = Variant {
         position: Position::start(explored.model.plan),
+        shape: 0,
         sizes: Vec::new(),
         figures: [0.0; 4],
         weight: 1.0,
     };
-    pass.add(0, 0, 0, start);
+    pass.add(0, 0, start);
     while let Some(((_, lap, node), variants)) = pass.waiting.pop_first() {
-        if variants.list.iter().flatten().count() > MOST_VARIANTS {
+        let variants = pass.thin_out(variants);
+        if variants.len() > MOST_VARIANTS {
             return None;
         }
         let edges = match aim {
@@ -81,7 +87,7 @@ pub fn measure(explored: &Explored, aim: Aim) -> Option<Spent> {
             Aim::Mean { last_first: true } => explored.graph.actions(node).next_back()?,
             _ => explored.graph.out_of(node),
         };
-        for variant in variants.list.iter().flatten() {
+        for variant in &variants {
             if pass.may_matter(variant, lap) {
                 edges
                     .iter()
@@ -96,6 +102,30 @@ pub fn measure(explored: &Explored, aim: Aim) -> Option<Spent> {
 }
 
 impl Pass<'_, '_> {
+    /// What is still to be spent is linear in the sizes, so a few variants with the same mean sizes stand for all.
+    fn thin_out(&mut self, variants: Variants) -> Vec<Variant> {
+        let mut all: Vec<_> = variants.list.into_iter().flatten().collect();
+        if all.len() <= FEW_VARIANTS || !matches!(self.aim, Aim::Mean { .. }) {
+            return all;
+        }
+        all.sort_by_key(|variant| (variant.shape, variant.sizes.len()));
+        for alike in all.chunk_by_mut(|a, b| (a.shape, a.sizes.len()) == (b.shape, b.sizes.len())) {
+            let points: Vec<_> = alike.iter().map(|variant| &variant.sizes[..]).collect();
+            let mut weights: Vec<_> = alike.iter().map(|variant| variant.weight).collect();
+            self.walker.work += concentrate(&points, &mut weights);
+            let total: f64 = weights.iter().sum();
+            let figures: Figures = std::array::from_fn(|index| {
+                alike.iter().map(|variant| variant.figures[index]).sum()
+            });
+            for (variant, weight) in alike.iter_mut().zip(weights) {
+                (variant.weight, variant.figures) =
+                    (weight, figures.map(|figure| figure * weight / total));
+            }
+        }
+        all.retain(|variant| variant.weight > 0.0);
+        all
+    }
+
     fn may_matter(&self, variant: &Variant, lap: usize) -> bool {
         match self.aim {
             Aim::Least => {
@@ -155,8 +185,8 @@ impl Pass<'_, '_> {
                 self.add(
                     node,
                     lap,
-                    print.shape,
                     Variant {
+                        shape: print.shape,
                         position,
                         sizes: print.sizes,
                         figures,
@@ -179,11 +209,11 @@ impl Pass<'_, '_> {
         Some(())
     }
 
-    fn add(&mut self, node: Node, lap: usize, shape: Key, variant: Variant) {
+    fn add(&mut self, node: Node, lap: usize, variant: Variant) {
         let component = std::cmp::Reverse(self.explored.components.of[node as usize]);
         let Variants { by_key, list } = self.waiting.entry((component, lap, node)).or_default();
         let mut key = Digest::default();
-        key.add((shape, variant.sizes.len()));
+        key.add((variant.shape, variant.sizes.len()));
         if let Aim::Mean { .. } = self.aim {
             key.add(&variant.sizes);
         }

@@ -1,8 +1,8 @@
 //! What a plan makes use of, and so what a search has to tell apart.
 
 use super::demand::{expressions_of, in_condition, keys_in};
-use crate::mapping::construct::Role;
-use crate::mapping::rules::{Remembers, Resume, Rules, Sees, Shares};
+use crate::mapping::construct::{Orchestrator, Role};
+use crate::mapping::rules::{Remembers, Resume, Rules, Sees, Shares, Transfer};
 use crate::scenario::Plan;
 use crate::scenario::file::Merge;
 use crate::scenario::jinja::Var;
@@ -17,6 +17,8 @@ pub struct Traits {
     pub marks: Marks,
     /// Some view leaves out messages by their author or kind.
     pub filters: bool,
+    /// Some view leaves out an author's messages for good.
+    pub hides_authors: bool,
     /// The most messages that a view of the last few keeps.
     pub window: u32,
     /// The authors that each view by author keeps.
@@ -39,13 +41,16 @@ pub struct Traits {
 
 impl Traits {
     pub fn of(plan: &Plan) -> Traits {
-        let rules = || {
-            plan.agent_ids().flat_map(|id| {
-                Role::ALL
+        let in_use: Vec<_> = plan
+            .agent_ids()
+            .zip(&roles(plan)[1..])
+            .flat_map(|(id, roles)| {
+                roles
                     .iter()
                     .map(move |&role| (id, plan.rules(plan[id].rules, role)))
             })
-        };
+            .collect();
+        let rules = || in_use.iter().copied();
         let views = || {
             plan.agents.iter().filter_map(|agent| match &agent.view {
                 Some(View::Projection(view)) => Some(view),
@@ -79,6 +84,8 @@ impl Traits {
             marks: if may_be_poisoned { !0 } else { !UNTRUSTED },
             filters: rules().any(|(_, rules)| filters(rules))
                 || views().any(|view| view.from.is_some() || view.hides_tools),
+            hides_authors: rules().any(|(_, rules)| rules.remembers == Remembers::None)
+                || views().any(|view| view.from.is_some()),
             window: views()
                 .filter_map(|view| view.last)
                 .chain(rule_windows)
@@ -109,6 +116,62 @@ impl Traits {
             has_size_budget: budgets.any(|budget| budget.tokens.or(budget.cost).is_some()),
         }
     }
+}
+
+/// For each agent, the roles in which it may have a turn.
+fn roles(plan: &Plan) -> Vec<Vec<Role>> {
+    use Orchestrator::*;
+    let mut roles: Vec<_> = plan
+        .agents
+        .iter()
+        .map(|agent| {
+            if agent.is_lead {
+                Vec::new()
+            } else {
+                vec![Role::Member]
+            }
+        })
+        .collect();
+    let mut add = |id: AgentId, role| {
+        if !roles[id.index()].contains(&role) {
+            roles[id.index()].push(role);
+        }
+    };
+    let hands_off_by_calling = |id: AgentId| {
+        Role::ALL
+            .iter()
+            .any(|&role| plan.rules(plan[id].rules, role).handoff == Transfer::Call)
+    };
+    let has_calls = plan
+        .agent_ids()
+        .any(|id| !plan[id].helpers.is_empty() || hands_off_by_calling(id))
+        || plan.teams.iter().any(|team| team.orchestrator == Subagents);
+    for id in plan.agent_ids() {
+        let team = &plan[plan[id].member_of];
+        let is_addressed = || {
+            team.needs.iter().any(|needs| !needs.is_empty())
+                || plan.agents.iter().any(|other| other.handoffs.contains(&id))
+        };
+        match team.orchestrator {
+            Static | RoundRobin | Queue if plan[id].is_lead => continue,
+            Handoff if plan[id].is_lead && !is_addressed() => continue,
+            _ if plan[id].is_lead => add(id, Role::Lead),
+            Router => add(id, Role::Branch),
+            _ => {}
+        }
+        if has_calls {
+            add(id, Role::Called);
+        }
+    }
+    for inlet in plan
+        .teams
+        .iter()
+        .flat_map(|team| &team.graph.edges)
+        .flat_map(|edge| edge.to.iter().flatten())
+    {
+        add(inlet.agent, inlet.role);
+    }
+    roles
 }
 
 fn filters(rules: &Rules) -> bool {

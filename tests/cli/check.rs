@@ -213,6 +213,13 @@ fn twelve_independent_agents_take_few_states() {
     let policy = "[{chance: 0.5, call: search}, {chance: 0.2, say: Long., tokens: 90}, {say: Short., tokens: 10}]";
     for flags in ["", "--as langgraph"] {
         let report = finds(&fan_out(policy, "tools: {search: }"), flags, &[]);
+        let output = &report["totals"]["output_tokens"];
+        let call_tokens =
+            (output["max"].as_f64().unwrap() - output["min"].as_f64().unwrap()) / 12.0 - 80.0;
+        assert_near(
+            &output["mean"],
+            output["min"].as_f64().unwrap() + 12.0 * (0.5 * call_tokens + 0.2 * 80.0),
+        );
         assert!(
             report["complete"] == true && report["states"].as_u64().unwrap() < 500,
             "{report:#}"
