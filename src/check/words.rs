@@ -247,7 +247,7 @@ fn of_loop(plan: &Plan, kind: Kind, incident: &Incident, trail: &Trail, certain:
         Kind::EndlessLoop => format!("{circuit} has no way out: {ending}"),
         _ if circuit.is_empty() => ending,
         _ if certain || is_planned => format!("{circuit} goes on until {ending}"),
-        _ if hit.is_some() => format!("{circuit} can go on until {ending}"),
+        _ if hit.is_some() => format!("{circuit} can go on to a limit: {ending}"),
         _ => format!("{circuit} can go on and on, and {ending}"),
     };
     let stopped = hit

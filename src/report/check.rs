@@ -206,10 +206,7 @@ fn add_figures(page: &mut Page, report: &Report) {
     for note in &report.notes {
         page.note(prose(note));
     }
-    if !report.assumptions.is_empty() {
-        page.heading("Assumed")
-            .bullets(report.assumptions.iter().map(|line| prose(line)));
-    }
+    super::run::add_assumptions(page, &report.assumptions);
 }
 
 fn count(figure: f64) -> String {
