@@ -57,7 +57,7 @@ def fan_out(policy: list[dict[str, Any]]) -> str:
 
 
 def counters(each: int) -> str:
-    """Three counts that conditions read, in every combination. Its odds are unknown, so only the search is timed."""
+    """Three counts that conditions read, in every combination."""
     names = ["a", "b", "c"]
     until = " or ".join(f"turns.{name} >= {each}" for name in names)
     return json.dumps(

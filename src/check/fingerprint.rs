@@ -2,21 +2,22 @@
 //!
 //! Every struct is taken apart field by field, so that a new field cannot be forgotten here.
 
+mod replies;
 mod teams;
 mod values;
 
 use super::counters::Counter;
 use super::demand::Need;
 use super::digest::{Digest, Key, Summaries};
-use super::walker::{Model, Position};
+use super::model::Model;
+use super::walker::Position;
 use crate::engine::state::{
-    Actions, AgentState, Control, Cue, Flags, History, Ledger, Pending, Progress, Rare, Reply,
-    Results, Said, Store, TeamMemory, Turn, TurnId,
+    AgentState, Control, Flags, History, Ledger, Store, TeamMemory, Turn, TurnId,
 };
 use crate::engine::{About, Why};
 use crate::mapping::construct::Orchestrator;
 use crate::scenario::jinja::Chain;
-use crate::scenario::plan::{Marks, Target};
+use crate::scenario::plan::Marks;
 use std::hash::Hash;
 
 pub struct Fingerprint {
@@ -365,107 +366,6 @@ impl Reader<'_, '_> {
         }
         self.reply(reply);
         self.round(round);
-    }
-
-    fn cue(&mut self, cue: &Cue) {
-        match cue {
-            Cue::Delegate(agents, input) => {
-                self.add(agents);
-                self.text(*input);
-            }
-            Cue::Policy
-            | Cue::Answer
-            | Cue::Plain
-            | Cue::Pick(_)
-            | Cue::Relay
-            | Cue::Finish
-            | Cue::Play(_) => self.add(cue),
-        }
-    }
-
-    fn reply(&mut self, reply: &Reply) {
-        let Reply {
-            kind,
-            text,
-            calls,
-            handoffs,
-            tokens,
-            input_tokens: _,
-            marks,
-            ends_turn,
-        } = *reply;
-        self.add((kind, ends_turn));
-        self.text(text);
-        self.size(tokens);
-        self.marks(marks);
-        self.actions(calls);
-        self.actions(handoffs);
-    }
-
-    fn actions(&mut self, actions: Actions) {
-        self.add(actions.iter().len());
-        for action in actions.iter().map(|action| self.store[action]) {
-            match action.target {
-                Target::UnknownTool(_) | Target::UnknownHandoff(_) => self.add(action.place),
-                known => self.add(known),
-            }
-            self.text(action.input);
-        }
-    }
-
-    /// Of the calls that have finished, it matters only whether any has failed.
-    fn round(&mut self, round: &[Pending]) {
-        let mut any_failed = false;
-        for &Pending {
-            action: _,
-            progress,
-            mut result,
-            timed_out,
-        } in round
-        {
-            if progress == Progress::Finished {
-                any_failed |= std::mem::take(&mut result.failed);
-            }
-            self.add((progress, result.failed, timed_out && result.failed));
-            self.results(result);
-        }
-        self.add((round.len(), any_failed));
-    }
-
-    fn results(
-        &mut self,
-        Results {
-            text,
-            failed,
-            marks,
-        }: Results,
-    ) {
-        self.add(failed && self.model.demand.result_failed);
-        self.text(text);
-        self.marks(marks);
-    }
-
-    fn said(&mut self, said: Option<Said>) {
-        let Said { from, text, marks } = said.unwrap_or_default();
-        self.add(self.model.demand.last_from.then_some(from));
-        self.text_class(text);
-        self.size(text.tokens);
-        self.marks(marks);
-    }
-
-    fn rare(&mut self, rare: Option<&Rare>, ended: bool) {
-        let none = Rare::default();
-        let Rare {
-            posts,
-            effects,
-            approvals,
-            approvals_used,
-            overtaken_by,
-        } = rare.unwrap_or(&none);
-        self.add((posts, overtaken_by));
-        if !ended {
-            self.add((effects, approvals, approvals_used));
-        }
     }
 
     fn growth(&mut self, history: History, start: History) {

@@ -5,7 +5,8 @@
 //! through what one of them lands as it ends.
 
 use super::demand::{Demand, Roots, expressions_of, in_condition, keys_in};
-use super::walker::{Model, Position};
+use super::model::Model;
+use super::walker::Position;
 use crate::engine::About;
 use crate::engine::state::{Progress, Store, TeamState, Turn, TurnId};
 use crate::mapping::construct::{Orchestrator, Role};

@@ -14,6 +14,7 @@ mod graph;
 mod independence;
 mod loops;
 mod mixture;
+mod model;
 mod odds;
 mod order;
 mod result;
@@ -136,7 +137,12 @@ pub fn check_with_progress(plan: &Plan, options: &Options, progress: &dyn Fn(u64
 /// Why the searches may have missed a fault.
 fn gaps(survey: &Survey) -> Vec<String> {
     let (main, mut gaps) = (survey.main(), Vec::new());
-    if let Some(stopped) = std::iter::once(main)
+    if main.traces.is_too_deep {
+        gaps.push(format!(
+            "agents can call each other ever more deeply, and the search stopped {} calls down",
+            search::DEEPEST_CALL
+        ));
+    } else if let Some(stopped) = std::iter::once(main)
         .chain(&survey.sized)
         .find(|explored| !explored.graph.is_complete)
     {
@@ -167,7 +173,7 @@ fn gaps(survey: &Survey) -> Vec<String> {
     if (has_tail[0] && depends_on_sizes) || (has_tail[1] && depends_on_time) {
         gaps.push(format!(
             "a size or duration with no upper end was taken no further than {} of its samples go",
-            percent(walker::TAIL)
+            percent(model::TAIL)
         ));
     } else if survey.ledger_steers()
         && !survey.ledger_is_exact()

@@ -6,9 +6,10 @@
 use super::cause::{Cause, Incident, Sighting};
 use super::demand::{in_formula, keys_in};
 use super::graph::Node;
+use super::model::Amounts;
 use super::result::{Kind, Level};
 use super::search::Explored;
-use super::walker::{Amounts, Picks, possible_options};
+use super::walker::{Picks, possible_options};
 use super::witness::{Route, Runner, Trail};
 use crate::engine::{Choice, Ending, HazardKind};
 use crate::scenario::Plan;

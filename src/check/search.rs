@@ -5,8 +5,9 @@ use super::digest::KeyMap;
 use super::graph::{Begins, Components, Edge, First, Graph, Node, To};
 use super::independence::Independence;
 use super::loops::Loops;
+use super::model::Model;
 use super::result::Kind;
-use super::walker::{Chooser, Model, Picks, Position, Walker};
+use super::walker::{Chooser, Picks, Position, Walker};
 use crate::engine::state::TurnId;
 use crate::engine::{Ending, Fact, OutcomeKind};
 use crate::mapping::limit::{Counts, Per, Then};
@@ -16,6 +17,8 @@ use std::collections::VecDeque;
 const WORK_PER_STATE: u64 = 1_500;
 /// The open turns of all the states that wait to be expanded.
 const MOST_WAITING_TURNS: usize = 1_000_000;
+/// Agents that call each other with no limit have no last state.
+pub const DEEPEST_CALL: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub struct Budget<'a> {
@@ -42,6 +45,8 @@ pub struct Traces {
     pub shares_a_limit: bool,
     /// A size or duration with no upper end has been drawn.
     pub has_tail: [bool; 2],
+    /// Some call of an agent lay beyond `DEEPEST_CALL`.
+    pub is_too_deep: bool,
 }
 
 pub struct Explored<'p> {
@@ -396,6 +401,15 @@ impl Search<'_, '_> {
 
     fn place(&mut self, position: Position, depth: u32) -> To {
         if position.state.ending.is_some() {
+            return To::Unexplored;
+        }
+        let turns = &position.state.control.turns;
+        if position
+            .open
+            .iter()
+            .any(|open| turns[open.ticket.turn].depth > DEEPEST_CALL)
+        {
+            self.traces.is_too_deep = true;
             return To::Unexplored;
         }
         let key = self.walker.fingerprint(&position).key;

@@ -4,8 +4,9 @@
 use super::digest::{Digest, Key, KeyMap};
 use super::graph::{Edge, Node, To};
 use super::mixture::concentrate;
+use super::model::Amounts;
 use super::search::Explored;
-use super::walker::{Amounts, Chooser, Position, Walker};
+use super::walker::{Chooser, Position, Walker};
 use std::collections::BTreeMap;
 
 /// Input tokens, output tokens, dollars and milliseconds.

@@ -8,10 +8,10 @@ use super::counters::{Counter, Counters};
 use super::demand::{Roots, reads_ledger};
 use super::graph::{Begins, To};
 use super::loops::{Lasso, Loops};
+use super::model::{Amounts, Model};
 use super::search::{Budget, Explored, explore};
 use super::spend::{Aim, measure};
 use super::traits::Traits;
-use super::walker::{Amounts, Model};
 use crate::scenario::Plan;
 use std::rc::Rc;
 

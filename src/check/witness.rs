@@ -2,7 +2,8 @@
 
 use super::cause::{Lines, Sighting, sightings};
 use super::graph::Graph;
-use super::walker::{Amounts, PERSON, Picks, Position, possible_options, take_pick};
+use super::model::Amounts;
+use super::walker::{PERSON, Picks, Position, possible_options, take_pick};
 use crate::engine::state::Spend;
 use crate::engine::{Answer, Choice, Detail, Engine, Fact, Luck, Work};
 use crate::run::Tape;

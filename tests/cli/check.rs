@@ -343,6 +343,16 @@ fn a_lifted_limit_leaves_a_loop_with_exact_odds() {
 }
 
 #[test]
+fn calls_that_nest_without_a_limit_stop_the_search_early() {
+    let report = finds(
+        &shipped("review-loop"),
+        "--as qwenpaw",
+        &["warning limit-reachable"],
+    );
+    assert!(report["complete"] == false && report["states"].as_u64().unwrap() < 5_000);
+}
+
+#[test]
 fn a_repeated_effect_is_an_error_after_a_timeout_or_a_restart() {
     let retry = |tool: &str| {
         format!(

@@ -1,0 +1,205 @@
+//! What one search tells apart, and at which amounts.
+
+use super::counters::Counters;
+use super::demand::{Demand, Need, Roots, expressions_of, in_condition};
+use super::traits::Traits;
+use crate::engine::state::Ledger;
+use crate::mapping::construct::{Orchestrator, Role};
+use crate::mapping::rules::{MergeOrder, Remembers, Schedule};
+use crate::scenario::Plan;
+use crate::scenario::plan::{AgentId, Drawn, TeamId};
+use std::rc::Rc;
+
+/// The share of samples under the figure that stands for the most of a quantity with no upper end.
+pub const TAIL: f64 = 0.999;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Amounts {
+    Least,
+    Mean,
+    Most,
+}
+
+impl Amounts {
+    pub fn of(self, drawn: &Drawn) -> f64 {
+        match (self, drawn.quantity.most()) {
+            (Amounts::Least, _) => drawn.quantity.least(),
+            (Amounts::Mean, _) => drawn.quantity.mean(),
+            (Amounts::Most, f64::INFINITY) => drawn.quantity.quantile(TAIL),
+            (Amounts::Most, most) => most,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Model<'p> {
+    pub plan: &'p Plan,
+    pub traits: Rc<Traits>,
+    pub demand: Rc<Demand>,
+    pub counters: Counters,
+    pub amounts: Amounts,
+    /// Sizes, spend and time are part of a state.
+    pub with_ledger: bool,
+    /// Only one order of independent work is tried.
+    pub reduced: bool,
+    pub tests_expectations: bool,
+    pub may_run_in_parallel: bool,
+    /// The order in which parallel turns have ended can reach a condition or a hazard.
+    pub order_shows: bool,
+    pub reads_last: bool,
+    pub ignores_case: bool,
+    pub carries: bool,
+    /// For each agent: whether it keeps a private history.
+    pub remembers: Rc<[bool]>,
+    /// For each agent: whether its first choices may get a step of their own.
+    pub postponable: Rc<[bool]>,
+}
+
+impl<'p> Model<'p> {
+    pub fn new(
+        plan: &'p Plan,
+        traits: &Rc<Traits>,
+        roots: Roots,
+        counters: Counters,
+        amounts: Amounts,
+    ) -> Self {
+        let demand = Demand::of(plan, roots);
+        let has_chance = |id: AgentId| {
+            plan[id].policy.iter().any(|rule| {
+                rule.chance.is_some() || rule.handoffs.iter().any(|handoff| handoff.odds.is_some())
+            })
+        };
+        let ids = || (0..plan.agents.len() as u32).map(AgentId);
+        let remembers = |id: AgentId| {
+            Role::ALL
+                .iter()
+                .any(|&role| plan.rules(plan[id].rules, role).remembers == Remembers::Own)
+        };
+        let of_teams = plan.teams.iter().flat_map(|team| {
+            team.graph
+                .edges
+                .iter()
+                .map(|edge| &edge.when)
+                .chain(&team.until)
+        });
+        let conditions = of_teams
+            .chain(plan.expectations.iter().map(|line| &line.condition))
+            .filter_map(in_condition);
+        let mut expressions = ids()
+            .flat_map(|id| expressions_of(plan, id))
+            .chain(conditions);
+        let has_marks = plan.agents.iter().any(|agent| !agent.reads.is_empty())
+            || plan.tools.iter().any(|tool| tool.effect);
+        Model {
+            plan,
+            counters,
+            amounts,
+            with_ledger: false,
+            reduced: true,
+            tests_expectations: roots >= Roots::Expectations,
+            may_run_in_parallel: may_run_in_parallel(plan),
+            order_shows: demand.last_in_log
+                || traits.contested_keys.contains(&true)
+                || demand.keys.iter().any(|need| need.exact)
+                || (traits.window > 0 && has_marks),
+            reads_last: demand.last_in_log
+                || (demand.texts.is_any() && plan.teams.len() > 1)
+                || demand.texts.is_any()
+                    && plan
+                        .agents
+                        .iter()
+                        .any(|agent| agent.model.is_none() && !agent.policy.is_empty()),
+            ignores_case: expressions.any(|expression| {
+                ["lower", "upper"]
+                    .iter()
+                    .any(|name| expression.source.contains(name))
+            }),
+            carries: plan.teams.iter().any(|team| team.carries),
+            remembers: ids().map(remembers).collect(),
+            postponable: ids()
+                .map(|id| has_chance(id) && plan[id].approval.is_none() && !demand.speakers)
+                .collect(),
+            traits: traits.clone(),
+            demand: Rc::new(demand),
+        }
+    }
+
+    pub fn reducing(self, reduced: bool) -> Self {
+        Model { reduced, ..self }
+    }
+
+    pub fn with_ledger_at(&self, amounts: Amounts) -> Self {
+        let model = Model {
+            amounts,
+            with_ledger: true,
+            ..self.clone()
+        };
+        Model {
+            reduced: model.reduced && !model.follows_clock(),
+            ..model
+        }
+    }
+
+    pub fn sizes_decide(&self, ledger: &Ledger) -> bool {
+        self.with_ledger
+            && (self.traits.has_windows_to_overflow
+                || self.traits.has_size_budget
+                || is_open(self.demand.tokens, ledger.total.tokens() as f64)
+                || (is_open(self.demand.cost, ledger.total.priced_usd) && !ledger.total.unpriced))
+    }
+
+    pub fn time_decides(&self, ledger: &Ledger) -> bool {
+        self.with_ledger
+            && (self.plan.limits.time_ms.is_some()
+                || is_open(self.demand.seconds, ledger.now_ms / 1e3))
+    }
+
+    /// Where time counts, work finishes when it is due and in no other order.
+    pub fn follows_clock(&self) -> bool {
+        self.with_ledger && (self.plan.limits.time_ms.is_some() || self.demand.seconds.is_any())
+    }
+
+    pub fn runs_in_waves(&self, team: TeamId) -> bool {
+        let (team, plan) = (&self.plan[team], self.plan);
+        team.orchestrator == Orchestrator::Router
+            || (team.orchestrator == Orchestrator::Static
+                && plan.rules(team.rules, Role::Member).schedule == Schedule::Waves)
+    }
+
+    pub fn lands_in_finishing_order(&self, team: TeamId) -> bool {
+        let merge = |role| self.plan.rules(self.plan[team].rules, role).merge;
+        !self.runs_in_waves(team)
+            || [Role::Member, Role::Branch]
+                .into_iter()
+                .any(|role| matches!(merge(role), MergeOrder::Finish | MergeOrder::Latest))
+    }
+}
+
+/// Whether a total that only grows can still change what a condition makes of it.
+fn is_open(need: Need, total: f64) -> bool {
+    need.is_any() && (need.exact || need.up_to.is_none_or(|bound| total <= bound))
+}
+
+fn may_run_in_parallel(plan: &Plan) -> bool {
+    let fans_out = |agent: &crate::scenario::plan::Agent| {
+        agent.edges.len() > 1
+            || agent
+                .policy
+                .iter()
+                .any(|rule| rule.calls.len() + rule.handoffs.len() > 1 || !rule.posts.is_empty())
+    };
+    let team_fans_out = |team: &crate::scenario::plan::Team| {
+        team.start.len() > 1
+            || team.orchestrator == Orchestrator::Router
+            || team.orchestrator == Orchestrator::Skills
+            || team.needs.iter().any(|needs| needs.len() > 1)
+            || team
+                .graph
+                .edges
+                .iter()
+                .any(|edge| edge.odds.is_none() && edge.to.len() > 1)
+    };
+    plan.agents.iter().any(fans_out)
+        || plan.teams.iter().any(team_fans_out)
+        || plan.requests.iter().any(|request| request.start.len() > 1)
+}
