@@ -47,7 +47,14 @@ pub struct Functions {
 }
 
 impl Functions {
-    pub fn of(plan: &Plan, agent: &Agent, described: &Described) -> Self {
+    /// A lead also has what is offered to the members whose skills are `played` in this turn.
+    pub fn of(plan: &Plan, agent: &Agent, played: &[AgentId], described: &Described) -> Self {
+        let holders: Vec<_> = [agent]
+            .into_iter()
+            .chain(played.iter().map(|&id| &plan[id]))
+            .collect();
+        let tools: IndexSet<_> = holders.iter().flat_map(|agent| &agent.tools).collect();
+        let helpers: IndexSet<_> = holders.iter().flat_map(|agent| &agent.helpers).collect();
         let summary = |id: AgentId| match (&plan[id].prompt, described.agents.get(&id)) {
             (_, Some(card)) => shortened(card, LONGEST_SUMMARY).into_owned(),
             (Template::Fixed(text), _) if text.id > 0 => {
@@ -58,7 +65,7 @@ impl Functions {
             }
             _ => String::new(),
         };
-        let tools = agent.tools.iter().map(|&id| {
+        let tools = tools.into_iter().map(|&id| {
             let own = &plan[id];
             let (description, parameters) = described
                 .tools
@@ -75,7 +82,7 @@ impl Functions {
                 function(&own.name, description, parameters),
             )
         });
-        let helpers = agent.helpers.iter().map(|&id| {
+        let helpers = helpers.into_iter().map(|&id| {
             let (name, parameters) = (
                 &plan[id].name,
                 one_text(INPUT, "The task, with all that is needed to do it."),
@@ -103,7 +110,7 @@ impl Functions {
         let mut all: Vec<_> = tools
             .chain(helpers)
             .chain(handoffs)
-            .chain(from_policy(plan, agent))
+            .chain(from_policies(plan, &holders))
             .collect();
         let mut taken = HashSet::new();
         for (_, function) in &mut all {
@@ -170,8 +177,11 @@ fn handoff_is_read(plan: &Plan, agent: &Agent) -> bool {
     is_led || team.until.is_some() || agent.edges.iter().any(has_condition)
 }
 
-fn from_policy(plan: &Plan, agent: &Agent) -> impl Iterator<Item = (Purpose, Function)> + use<> {
-    let rules = || agent.policy.iter();
+fn from_policies(
+    plan: &Plan,
+    agents: &[&Agent],
+) -> impl Iterator<Item = (Purpose, Function)> + use<> {
+    let rules = || agents.iter().flat_map(|agent| &agent.policy);
     let keys: Map<_, _> = rules()
         .flat_map(|rule| &rule.sets)
         .map(|set| (plan[set.key].to_string(), value_schema(plan, set)))

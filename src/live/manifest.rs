@@ -122,10 +122,7 @@ fn peer<A>(
     address: Result<A, &str>,
     key_env: &Option<String>,
 ) -> Result<Peer<A>> {
-    let is_variable = |name: &String| {
-        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    };
-    if !key_env.iter().all(is_variable) {
+    if !key_env.as_deref().is_none_or(is_variable) {
         bail!(
             "{}: `key_env` must name an environment variable\nhelp: write `key_env: OPENAI_API_KEY`, never the key itself",
             plan.position(place)
@@ -138,6 +135,14 @@ fn peer<A>(
         }),
         Err(problem) => bail!("{}: {problem}", plan.position(place)),
     }
+}
+
+/// A key that is pasted in place of its variable must not be printed. Some are spelt like names.
+fn is_variable(name: &str) -> bool {
+    const SHORTEST_KEY: usize = 20;
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let looks_like_a_key = name.split('_').any(|word| word.len() >= SHORTEST_KEY);
+    is_name && (!looks_like_a_key || std::env::var_os(name).is_some())
 }
 
 fn url(text: &str) -> Result<Url, &'static str> {

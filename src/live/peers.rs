@@ -18,7 +18,7 @@ use super::wire::a2a::{Remote, Thread};
 use super::wire::chat::Chat;
 use super::wire::http::{Terms, shown};
 use super::wire::mcp::Server;
-use crate::engine::state::{MessageId, Moves};
+use crate::engine::state::{Cue, MessageId, Turn};
 use crate::engine::{Answer, LiveReply, ModelCall, Request, Work};
 use crate::run::Recorder;
 use crate::scenario::Plan;
@@ -34,7 +34,6 @@ pub struct Peers<'p> {
     /// Each tool's position in `servers`.
     server_of: HashMap<ToolId, usize>,
     described: Described,
-    functions: HashMap<AgentId, Functions>,
 }
 
 struct Conversation {
@@ -59,7 +58,6 @@ impl<'p> Peers<'p> {
             servers: Vec::new(),
             server_of: HashMap::new(),
             described: Described::default(),
-            functions: HashMap::new(),
         };
         for (&id, peer) in &manifest.models {
             let name = plan[id].provider_name.as_ref().unwrap_or(&plan[id].name);
@@ -70,10 +68,6 @@ impl<'p> Peers<'p> {
         }
         peers.read_cards(manifest, warn).await?;
         peers.start_servers(manifest).await?;
-        let live = plan.agent_ids().filter(|&id| plan[id].live);
-        peers.functions = live
-            .map(|id| (id, Functions::of(plan, &plan[id], &peers.described)))
-            .collect();
         Ok(peers)
     }
 
@@ -159,7 +153,7 @@ impl<'p> Peers<'p> {
                 self.ask_remote(agent, text, turn.slot.is_some())
                     .boxed_local()
             }
-            (Work::Model(call), None) => self.ask_model(recorder, agent, &call, turn.moves),
+            (Work::Model(call), None) => self.ask_model(recorder, turn, &call),
             (Work::Code | Work::Approval { .. }, _) => async {
                 Err(anyhow!(
                     "a code step cannot be live; remove its `model: none`"
@@ -210,20 +204,24 @@ impl<'p> Peers<'p> {
     fn ask_model(
         &self,
         recorder: &Recorder,
-        agent: AgentId,
+        turn: &Turn,
         call: &ModelCall,
-        moves: Moves,
     ) -> LocalBoxFuture<'_, Result<Answer>> {
-        let (plan, functions) = (self.plan, &self.functions[&agent]);
-        let messages = history::for_chat(plan, &recorder.engine.store, agent, call, functions);
-        let reader = Reader {
-            plan,
-            functions,
-            offered: functions.offered(call.offer, moves),
-            moves,
-            keys: &self.terms.keys,
+        let (plan, agent, moves, offer) = (self.plan, turn.agent, turn.moves, call.offer);
+        let played = match &turn.cue {
+            Cue::Play(parts) => parts.iter().map(|&(member, _)| member).collect(),
+            _ => Vec::new(),
         };
+        let functions = Functions::of(plan, &plan[agent], &played, &self.described);
+        let messages = history::for_chat(plan, &recorder.engine.store, agent, call, &functions);
         let work = async move {
+            let reader = Reader {
+                plan,
+                functions: &functions,
+                offered: functions.offered(offer, moves),
+                moves,
+                keys: &self.terms.keys,
+            };
             let chat = plan[agent]
                 .model
                 .and_then(|model| self.models.get(&model))

@@ -1,6 +1,6 @@
 //! Takes a real agent's reply in place of a scripted one.
 
-use crate::engine::state::{Action, Actions, Moves, Results, TurnId, Write};
+use crate::engine::state::{Action, Actions, Cue, Moves, Results, TurnId, Write};
 use crate::engine::{Flow, LiveCall, LiveReply, Step};
 use crate::scenario::jinja::from_json;
 use crate::scenario::plan::{Agent, KeyId, Target, Text, TopicId};
@@ -25,7 +25,7 @@ impl Step<'_, '_> {
         for call in &real.calls {
             let target = match call.result {
                 Some(_) => Target::UnknownTool(self.new_text(&call.name)),
-                None => self.callee(agent, &call.name),
+                None => self.callee(id, &call.name),
             };
             self.add_live_action(agent, target, call);
         }
@@ -112,21 +112,29 @@ impl Step<'_, '_> {
         Ok(())
     }
 
-    fn callee(&mut self, caller: &Agent, name: &str) -> Target {
-        let plan = self.plan;
-        let tool = caller
-            .tools
-            .iter()
+    /// A lead can also call what is offered to the members whose skills it plays.
+    fn callee(&mut self, id: TurnId, name: &str) -> Target {
+        let (plan, turn) = (self.plan, self.turn(id));
+        let played = match &turn.cue {
+            Cue::Play(parts) => &parts[..],
+            _ => &[],
+        };
+        let callers = || {
+            let members = played.iter().map(|&(member, _)| member);
+            [turn.agent]
+                .into_iter()
+                .chain(members)
+                .map(|agent| &plan[agent])
+        };
+        let tool = callers()
+            .flat_map(|caller| &caller.tools)
             .find(|&&tool| plan[tool].name == name)
             .map(|&tool| Target::Tool(tool));
-        let helper = || {
-            caller
-                .helpers
-                .iter()
-                .find(|&&helper| plan[helper].name == name)
-                .map(|&helper| Target::Agent(helper))
-        };
-        tool.or_else(helper)
+        let helper = callers()
+            .flat_map(|caller| &caller.helpers)
+            .find(|&&helper| plan[helper].name == name)
+            .map(|&helper| Target::Agent(helper));
+        tool.or(helper)
             .unwrap_or_else(|| Target::UnknownTool(self.new_text(name)))
     }
 

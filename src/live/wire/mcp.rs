@@ -126,7 +126,7 @@ impl Server {
             Err(ServiceError::TransportSend(error)) => Err(match error.error.downcast_ref() {
                 Some(StreamableHttpError::<reqwest::Error>::HttpStatus(http)) => Refusal {
                     status: http.status,
-                    message: http.to_string(),
+                    message: keys.quote(&http.to_string()),
                     retry_after: http.retry_after.clone(),
                 }
                 .into(),

@@ -117,6 +117,48 @@ fn a_live_lead_really_picks() {
     );
 }
 
+#[test]
+fn a_live_lead_has_the_tools_of_the_skills_that_it_plays() {
+    let scenario = "
+models: {real: {endpoint: URL}}
+orchestrator: skills
+lead: {model: real}
+tools: {search: {returns: Bees dance.}, refund: }
+agents:
+  finder: {policy: [{call: search}, {set: {context.found: true}}]}
+  clerk: {policy: {call: refund}}";
+    let server = replies([
+        call(&[("transfer_to_finder", "{}")]),
+        call(&[("search", "{}"), ("set", r#"{"context.found": true}"#)]),
+        say("They dance."),
+    ]);
+    let run = live(scenario, &server, "").run().success().json();
+    let (requests, skills) = (
+        server.requests(),
+        ["transfer_to_finder", "transfer_to_clerk"],
+    );
+    assert_eq!(offered(&requests[0].body), skills);
+    assert_eq!(
+        offered(&requests[1].body),
+        ["search", skills[0], skills[1], "set"]
+    );
+    assert_eq!(run["steps"][0]["name"], "search");
+    assert!(requests[2].body.to_string().contains("Bees dance."));
+    assert_eq!(run["pool"]["context"], json!({"found": true}));
+}
+
+#[test]
+fn a_pasted_key_that_is_spelt_like_a_name_is_not_printed() {
+    let key = "gsk_0123456789abcdefghijKLMN";
+    let scenario =
+        format!("models: {{default: {{endpoint: URL, key_env: {key}}}}}\nagents: {{a: }}");
+    let stderr = live(&scenario, &replies([]), "").run().exits(2).stderr;
+    assert!(
+        stderr.contains("never the key itself") && !stderr.contains(key),
+        "{stderr}"
+    );
+}
+
 /// Uses every function that it is offered, two in a reply, and then answers.
 fn eager(request: &Request) -> Value {
     let names = offered(&request.body);
