@@ -1,3 +1,5 @@
+//! `map`: the table of frameworks, their pages, and the work on mapping files.
+
 use super::Status;
 use super::output::{self, Format, FormatFlag};
 use crate::diagnostic::{Diagnostics, Source};

@@ -20,7 +20,7 @@ named! {
 }
 
 impl Orchestrator {
-    pub const OLDER_NAMES: [(&str, Orchestrator); 3] = [
+    const OLDER_NAMES: [(&str, Orchestrator); 3] = [
         ("network", Self::Handoff),
         ("supervisor", Self::Selector),
         ("supervisor-tools", Self::Subagents),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 named! {
     /// How the rules were established.
+    #[derive(Default)]
     Evidence {
         /// Checked against recorded runs of the real framework.
         Recorded = "recorded",
@@ -13,15 +14,8 @@ named! {
         Source = "source",
         /// Read from its documentation or specification.
         Docs = "docs",
+        #[default]
         Unstated = "unstated",
-    }
-}
-
-// `named!` leaves no room for a `#[default]` attribute.
-#[allow(clippy::derivable_impls)]
-impl Default for Evidence {
-    fn default() -> Self {
-        Evidence::Unstated
     }
 }
 

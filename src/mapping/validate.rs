@@ -202,6 +202,16 @@ impl<'a> Review<'a> {
                 problem(message).help(format!("use one of {}", names.join(", "))),
             );
         }
+        let settings = &self.mapping.settings;
+        if let Some(name) = limit
+            .replaces
+            .as_ref()
+            .filter(|&name| !settings.contains_key(name))
+        {
+            let unknown = problem(format!("there is no setting `{name}` to replace"));
+            let known = settings.keys().map(String::as_str);
+            self.add(path![here; "replaces"], unknown.suggest(name, known));
+        }
         let Some(name) = &limit.setting else { return };
         self.limit_settings.push(name);
         if !self.mapping.settings.contains_key(name) {
@@ -212,6 +222,8 @@ impl<'a> Review<'a> {
     }
 
     fn setting(&mut self, name: &str, setting: &Setting) {
+        const JOBS: &str = "a setting is a limit's number, a choice among `values`, a rule's number, or a label that groups edges";
+        let is_not_a_number = |rule| RulePatch::with_number(rule, 1).is_none();
         let is_limit = self.limit_settings.contains(&name);
         let uses = [
             is_limit,
@@ -220,19 +232,45 @@ impl<'a> Review<'a> {
             setting.groups_edges,
         ];
         let stands = |place| setting.on.contains(&place);
-        let fault = match uses.iter().filter(|&&used| used).count() {
-            0 => problem(format!("the setting `{name}` changes nothing"))
-                .help("name it in a limit, or give it `values`, `sets` or `groups_edges`"),
-            2.. => problem(format!("the setting `{name}` has more than one job"))
-                .help("a setting is a limit's number, a choice among `values`, a rule's number, or a label that groups edges"),
-            _ if setting.sets.is_some_and(|rule| RulePatch::with_number(rule, 1).is_none()) => problem(format!("`{name}` sets a rule that is not a number")).help("list its `values` instead"),
-_ if setting.on.is_empty() => problem(format!("the setting `{name}` may stand nowhere")).help("list its places in `on`"),
-            _ if stands(SettingPlace::Request) && !is_limit => problem(format!("`{name}` is not a limit, so it cannot stand on a request")),
-            _ if stands(SettingPlace::Edge) && is_limit => problem(format!("`{name}` is a limit, so it cannot stand on an edge")),
-            _ if setting.groups_edges && setting.on != [SettingPlace::Edge] => problem(format!("`{name}` groups edges, so it can stand only on an edge")),
+        let (fault, help) = match uses.iter().filter(|&&used| used).count() {
+            0 => (
+                format!("the setting `{name}` changes nothing"),
+                Some("name it in a limit, or give it `values`, `sets` or `groups_edges`"),
+            ),
+            2.. => (
+                format!("the setting `{name}` has more than one job"),
+                Some(JOBS),
+            ),
+            _ if setting.sets.is_some_and(is_not_a_number) => (
+                format!("`{name}` sets a rule that is not a number"),
+                Some("list its `values` instead"),
+            ),
+            _ if setting.on.is_empty() => (
+                format!("the setting `{name}` may stand nowhere"),
+                Some("list its places in `on`"),
+            ),
+            _ if stands(SettingPlace::Request) && !is_limit => (
+                format!("`{name}` is not a limit, so it cannot stand on a request"),
+                None,
+            ),
+            _ if stands(SettingPlace::Edge) && is_limit => (
+                format!("`{name}` is a limit, so it cannot stand on an edge"),
+                None,
+            ),
+            _ if setting.groups_edges && setting.on != [SettingPlace::Edge] => (
+                format!("`{name}` groups edges, so it can stand only on an edge"),
+                None,
+            ),
             _ => return,
         };
-        self.add(path!["settings", name], fault);
+        let help = help.map(Into::into);
+        self.add(
+            path!["settings", name],
+            Problem {
+                help,
+                ..problem(fault)
+            },
+        );
     }
 
     fn explanations(&mut self) {

@@ -187,7 +187,7 @@ fn answer(
     let names: IndexSet<&String> = fitting.map(|(_, facts)| &facts.name).collect();
     match names.is_empty() {
         true if mapping.constructs.is_empty() => format!("{label}.").into(),
-        true => format!("{label}, by a setting.").into(),
+        true => format!("{label}, though not by default.").into(),
         false => Text::from(label) + ": " + Text::join(names.into_iter().map(code), ", ") + ".",
     }
 }

@@ -267,3 +267,18 @@ fn a_mappings_text_cannot_reach_the_terminal_as_a_control() {
         .success();
     assert!(!page.stdout.contains('\u{1b}'));
 }
+
+#[test]
+fn a_limit_cannot_replace_a_setting_that_is_not_there() {
+    let hermes = agentprim("map hermes --save -").run().success().stdout;
+    let misspelt = hermes.replace("replaces: max_turns", "replaces: max_turn");
+    let error = agentprim("map --validate -")
+        .stdin(misspelt)
+        .run()
+        .exits(1)
+        .stderr;
+    assert!(
+        error.contains("no setting `max_turn`") && error.contains("`max_turns`?"),
+        "{error}"
+    );
+}

@@ -25,14 +25,13 @@ fn measures() -> [Measure; 4] {
             counts: "The kinds of thing that can be an agent",
             all: AgentKind::ALL.iter().map(|kind| kind.name()).collect(),
             of: |mapping| {
-                Some(
+                stated(
                     mapping
                         .primitives
                         .agent
                         .kinds
                         .iter()
-                        .map(|kind| kind.name())
-                        .collect(),
+                        .map(|kind| kind.name()),
                 )
             },
         },
@@ -41,14 +40,13 @@ fn measures() -> [Measure; 4] {
             counts: "The ways in which work passes between agents",
             all: HandoffKind::ALL.iter().map(|kind| kind.name()).collect(),
             of: |mapping| {
-                Some(
+                stated(
                     mapping
                         .primitives
                         .handoff
                         .kinds
                         .iter()
-                        .map(|kind| kind.name())
-                        .collect(),
+                        .map(|kind| kind.name()),
                 )
             },
         },
