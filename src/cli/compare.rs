@@ -1,10 +1,10 @@
 //! `compare`: saved runs and scenarios, or one scenario under several designs.
 
 use super::Status;
-use super::output::{self, FormatFlag, MERMAID, STANDARD};
+use super::output::{FormatFlag, MERMAID, STANDARD};
 use super::paired::{self, PairedFlags};
 use super::scenario::{InputFlags, parse_orchestrator};
-use super::study::Setting;
+use super::study::{Setting, warn_once};
 use crate::diagnostic::Source;
 use crate::files::{read_source, write_atomically};
 use crate::mapping::Mapping;
@@ -102,6 +102,10 @@ pub fn run(args: Args) -> Result<Status> {
         Ok(Entry { label, run })
     };
     let designs = args.designs(&args.sources()?, &Setting::new())?;
+    warn_once(designs.iter().filter_map(|design| match &design.subject {
+        Subject::Scenario(plan) => Some(&**plan),
+        _ => None,
+    }));
     let entries = designs.into_iter().map(entry);
     let entries = entries.collect::<Result<Vec<_>>>()?;
     let mut comparison = Comparison::of(&entries);
@@ -136,8 +140,7 @@ impl Args {
     /// Each saved run, and each scenario under each orchestrator and framework.
     pub(super) fn designs(&self, sources: &[Source], setting: &Setting) -> Result<Vec<Design>> {
         let variants = self.variants(setting)?;
-        let (mut designs, mut warnings) = (Vec::new(), IndexSet::new());
-        let mut refusal = None;
+        let (mut designs, mut refusal) = (Vec::new(), None);
         for (source, name) in sources.iter().zip(short_names(&self.files)) {
             if Run::is_saved(source) {
                 let subject = Subject::Saved(Run::read(source)?.into());
@@ -149,10 +152,7 @@ impl Args {
             }
             for (variant, options) in &variants {
                 let subject = match load(source, options) {
-                    Ok(plan) => {
-                        warnings.extend(plan.warnings.iter().cloned());
-                        Subject::Scenario(plan.into())
-                    }
+                    Ok(plan) => Subject::Scenario(plan.into()),
                     Err(error) => {
                         let unsupported = error.downcast::<Unsupported>()?;
                         let cause = unsupported.cause.clone();
@@ -173,7 +173,7 @@ impl Args {
         match refusal {
             Some(refusal) if variants.len() == 1 || !has_scenario => return Err(refusal.into()),
             _ if !has_scenario => self.reject_scenario_flags()?,
-            _ => warnings.iter().for_each(output::warn),
+            _ => {}
         }
         if designs.len() < 2 {
             bail!(

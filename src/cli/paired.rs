@@ -3,7 +3,7 @@
 use super::Status;
 use super::compare::{Args, Design, Subject};
 use super::output::Format;
-use super::study::{StudyFlags, status, under};
+use super::study::{StudyFlags, status, under, warn_once};
 use crate::files::write_atomically;
 use crate::render::picture::Pictures;
 use crate::study::Order;
@@ -45,6 +45,8 @@ pub fn run(args: &Args) -> Result<Status> {
         )?;
         subjects.push((setting, entrants));
     }
+    let entrants = subjects.iter().flat_map(|(_, entrants)| entrants);
+    warn_once(entrants.filter_map(|(_, plan)| plan.as_deref().ok()));
     let sweep = flags.sweep(subjects, |entrants, watch| {
         Paired::of(entrants, &args.fail_if, order, watch)
     })?;

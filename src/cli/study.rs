@@ -159,10 +159,15 @@ impl StudyFlags {
             .into_iter()
             .map(load)
             .collect::<Result<_>>()?;
-        let warnings: IndexSet<_> = plans.iter().flat_map(|(_, plan)| &plan.warnings).collect();
-        warnings.into_iter().for_each(output::warn);
+        warn_once(plans.iter().map(|(_, plan)| plan));
         Ok(plans)
     }
+}
+
+/// Plans that come from one file mostly have the same warnings.
+pub fn warn_once<'p>(plans: impl Iterator<Item = &'p Plan>) {
+    let warnings: IndexSet<_> = plans.flat_map(|plan| &plan.warnings).collect();
+    warnings.into_iter().for_each(output::warn);
 }
 
 /// Adds to an error the setting that led to it.
@@ -238,11 +243,9 @@ impl ManyFlags {
             Ok(study::study(&[plan], order, watch)?.remove(0))
         })?;
         match &sweep.rows[0].result {
-            _ if flags.is_sweep() => format.draw(
-                &sweep,
-                || report::study::sweep_page(&sweep, subject.full),
-                &sweep,
-            )?,
+            _ if flags.is_sweep() => {
+                format.draw(&sweep, || report::sweep::page(&sweep, subject.full), &sweep)?
+            }
             study => format.draw(
                 study,
                 || report::study::page(study, subject.full),

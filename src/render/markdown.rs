@@ -23,13 +23,7 @@ fn block(block: &Block) -> String {
         Block::Warning(text) => format!("> **Warning:** {}", inline(text)),
         Block::Fields(fields) => lines(fields.iter().map(|(label, value)| field(label, value))),
         Block::Bullets(items) => lines(items.iter().map(|item| format!("- {}", line(item)))),
-        Block::Numbered(items) => lines(
-            (1..)
-                .zip(items)
-                .map(|(number, item)| format!("{number}. {}", line(item))),
-        ),
         Block::Table(contents) => table(contents),
-        Block::Code { language, text } => fenced(language, text),
         Block::Bars(bars) => table(&Bar::table(bars, LONGEST_BAR)),
         Block::Figures(_) => String::new(),
     }
@@ -76,15 +70,6 @@ fn table(table: &Table) -> String {
                 .iter()
                 .map(|cells| row(cells.iter().map(inline).collect())),
         ),
-    )
-}
-
-fn fenced(language: &str, text: &str) -> String {
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    format!(
-        "{fence}{language}\n{}\n{fence}",
-        printable_lines(text).trim_end()
     )
 }
 

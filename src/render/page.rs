@@ -20,13 +20,7 @@ pub enum Block {
     /// Labels and their values.
     Fields(Vec<(Text, Text)>),
     Bullets(Vec<Text>),
-    Numbered(Vec<Text>),
     Table(Table),
-    /// Preformatted text. The language may be empty.
-    Code {
-        language: &'static str,
-        text: String,
-    },
     Bars(Vec<Bar>),
     /// Side by side. Only HTML draws them.
     Figures(Vec<Figure>),
@@ -130,19 +124,8 @@ impl Page {
         self.push(Block::Bullets(texts(items)))
     }
 
-    pub fn numbered(&mut self, items: impl IntoIterator<Item = impl Into<Text>>) -> &mut Self {
-        self.push(Block::Numbered(texts(items)))
-    }
-
     pub fn table(&mut self, table: Table) -> &mut Self {
         self.push(Block::Table(table))
-    }
-
-    pub fn code(&mut self, language: &'static str, text: impl Into<String>) -> &mut Self {
-        self.push(Block::Code {
-            language,
-            text: text.into(),
-        })
     }
 
     pub fn bars(&mut self, bars: impl IntoIterator<Item = Bar>) -> &mut Self {
@@ -190,9 +173,8 @@ impl Block {
             Self::Heading(text) | Self::Subheading(text) | Self::Paragraph(text) => text.is_empty(),
             Self::Note(text) | Self::Warning(text) => text.is_empty(),
             Self::Fields(fields) => fields.is_empty(),
-            Self::Bullets(items) | Self::Numbered(items) => items.is_empty(),
+            Self::Bullets(items) => items.is_empty(),
             Self::Table(table) => table.rows.is_empty() || table.columns.is_empty(),
-            Self::Code { text, .. } => text.is_empty(),
             Self::Bars(bars) => bars.is_empty(),
             Self::Figures(figures) => figures.is_empty(),
         }

@@ -15,8 +15,7 @@ fn page_with(words: &str) -> Page {
         .table(table)
         .paragraph(words)
         .bullets([strong(words), link(words), link("https://example.com/a_b")])
-        .numbered([prose("set `max_turns` first"), words.into()])
-        .code("yaml", words)
+        .bullets([prose("set `max_turns` first"), words.into()])
         .bars([
             Bar::new("0-1 s", 40.0, "40"),
             Bar::new("1-2 s", 0.01, "1"),

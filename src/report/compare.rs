@@ -1,11 +1,12 @@
 //! A comparison as a page: the runs' totals side by side, and why they differ.
 
 use super::compare_diff::{add_diff, add_divergences};
-use super::run::{add_assumptions, outcome, outcome_kind};
+use super::run::{add_assumptions, framework_words, outcome, outcome_kind};
+use super::totals::{figure, label};
 use crate::engine::OutcomeKind;
 use crate::render::{Page, Table, Text, bad, code, dim, good, name, plain, prose, strong, warn};
 use crate::run::diff::{Column, Comparison, Divergence, Metric, TotalChange, Verdict};
-use crate::text::{dollars, duration, percent, thousands};
+use crate::text::percent;
 use unicode_width::UnicodeWidthStr;
 
 /// Runs that do not fit side by side in this width get a row each.
@@ -77,9 +78,7 @@ fn title(columns: &[Column]) -> Text {
 
 fn identity(column: &Column) -> (Text, Text) {
     let mut facts = facts(column);
-    if let (Some(framework), Some(construct)) = (&mut facts[2], &column.construct) {
-        *framework += &format!(" ({construct})");
-    }
+    facts[2] = framework_words(&column.framework, &column.construct);
     let facts: Vec<_> = facts.into_iter().flatten().collect();
     let mut line = name(&column.label) + dim(format!(" ({})", facts.join(" · ")));
     for remark in remarks(column)
@@ -89,26 +88,6 @@ fn identity(column: &Column) -> (Text, Text) {
         line += plain("\n") + remark;
     }
     (strong(&column.letter), line)
-}
-
-pub fn metric_label(metric: Metric) -> &'static str {
-    match metric {
-        Metric::ModelCalls => "calls",
-        Metric::Tokens => "tokens",
-        Metric::InputTokens => "tokens in",
-        Metric::OutputTokens => "tokens out",
-        Metric::LargestContext => "largest context",
-        Metric::Cost => "cost",
-        Metric::Duration => "time",
-    }
-}
-
-pub fn figure(metric: Metric, value: f64) -> String {
-    match metric {
-        Metric::Cost => dollars(value),
-        Metric::Duration => duration(value),
-        _ => thousands(value.round() as u64),
-    }
 }
 
 fn value_cell(column: &Column, metric: Metric) -> Text {
@@ -129,6 +108,7 @@ fn outcome_cell(column: &Column) -> Text {
     match &column.outcome {
         None => dim("unsupported"),
         Some(_) if has_completed(column) && !column.did_the_work() => warn("completed!"),
+        Some(_) if !column.skipped.is_empty() => warn("completed?"),
         Some(outcome) => outcome_kind(outcome.kind),
     }
 }
@@ -145,7 +125,7 @@ fn changes_table(
     );
     for (metric, total) in changes {
         let values = columns.iter().map(|column| value_cell(column, metric));
-        let cells = [plain(metric_label(metric))].into_iter().chain(values);
+        let cells = [plain(label(metric))].into_iter().chain(values);
         table.row(cells.chain([change_cell(metric, total)]));
     }
     table
@@ -162,7 +142,7 @@ fn change_cell(metric: Metric, total: TotalChange) -> Text {
 
 /// A column for each run where they fit, else a row for each.
 fn totals_table(columns: &[Column]) -> Table {
-    let labels = || ["outcome"].into_iter().chain(SHOWN.map(metric_label));
+    let labels = || ["outcome"].into_iter().chain(SHOWN.map(label));
     let cells = |column: &Column| {
         let values = SHOWN.map(|metric| value_cell(column, metric));
         [outcome_cell(column)].into_iter().chain(values).collect()
@@ -210,6 +190,10 @@ fn add_legend(page: &mut Page, columns: &[Column]) {
             .iter()
             .any(has_flaw)
             .then_some("! with work undone or an expectation broken"),
+        columns
+            .iter()
+            .any(|column| !column.skipped.is_empty())
+            .then_some("? it may have left work undone, so it is never marked best"),
     ];
     let legend: Vec<_> = legend.into_iter().flatten().collect();
     page.paragraph(dim(legend.join("\n")));
@@ -228,7 +212,10 @@ fn remarks(column: &Column) -> Vec<Text> {
         .then(|| warn("unserved") + ": the request needs " + column.unserved.join(", "));
     let broken = column.broken_expectations.iter();
     let broken = broken.map(|condition| bad("BROKEN") + " " + code(condition));
-    ending.into_iter().chain(unserved).chain(broken).collect()
+    let skipped = (!column.skipped.is_empty())
+        .then(|| warn("skipped") + ": another run has turns of " + column.skipped.join(", "));
+    let shortfalls = unserved.into_iter().chain(broken).chain(skipped);
+    ending.into_iter().chain(shortfalls).collect()
 }
 
 fn add_by_run(

@@ -1,16 +1,19 @@
 //! A load simulation as a page: whether the deployment keeps up, where work waits, and what fails.
 
 use super::run::{add_assumptions, add_rows, cost};
-use super::study::*;
+use super::study::{add_agents, add_histogram, add_joint_assumptions, add_stop, faults, title};
+use super::sweep::{setting, sweep_table};
+use super::totals::{mean_with_margin, number};
 use crate::cells;
 use crate::render::{Page, Table, Text, bad, dim, good, name, plain, prose, warn};
+use crate::run::diff::Metric;
 use crate::study::load::Load;
 use crate::study::load::result::{Incidents, Resource, ResourceKind};
-use crate::study::result::{Summary, Sweep, Total};
+use crate::study::result::{Summary, Sweep};
 use crate::text::{duration, percent, plural, thousands};
 
 /// From this load on, waits grow steeply.
-const NEAR_CAPACITY: f64 = 0.9;
+pub(super) const NEAR_CAPACITY: f64 = 0.9;
 
 pub fn page(load: &Load, full: bool) -> Page {
     let study = &load.study;
@@ -42,7 +45,7 @@ pub fn page(load: &Load, full: bool) -> Page {
         .field("in flight", in_flight)
         .field(
             "mean cost",
-            cost(study.total(Total::Cost).map(|cost| cost.spread.mean)),
+            cost(study.total(Metric::Cost).map(|cost| cost.spread.mean)),
         )
         .table(times(load));
     if !load.resources.is_empty() {
@@ -56,12 +59,12 @@ pub fn page(load: &Load, full: bool) -> Page {
     if full {
         add_agents(&mut page, study, full);
     }
-    if let Some(time) = study.total(Total::Duration) {
+    if let Some(time) = study.total(Metric::Duration) {
         add_histogram(
             &mut page,
             "Conversations by total time",
             &time.spread,
-            Total::Duration,
+            Metric::Duration,
         );
     }
     add_assumptions(&mut page, &study.assumptions);
@@ -90,7 +93,7 @@ fn rate(per_second: f64) -> String {
     format!("{}/s", rough(per_second))
 }
 
-fn resource_name(resource: &Resource) -> Text {
+pub(super) fn resource_name(resource: &Resource) -> Text {
     let kind = match resource.kind {
         ResourceKind::Agent => "agent ",
         ResourceKind::Model => "model ",
@@ -137,19 +140,25 @@ fn times(load: &Load) -> Table {
     let mut table = Table::new(["", "mean", "p50", "p95", "p99", "max"]).right(1..);
     for (label, summary) in [
         ("waiting", load.wait_ms.as_ref()),
-        ("total time", load.study.total(Total::Duration)),
+        ("total time", load.study.total(Metric::Duration)),
     ] {
         if let Some(summary @ Summary { spread, .. }) = summary {
             let percentiles =
                 [spread.p50, spread.p95, spread.p99, spread.max].map(|ms| duration(ms).into());
             table.row(
-                cells![label, mean_with_margin(Total::Duration, summary)]
+                cells![label, mean_with_margin(Metric::Duration, summary)]
                     .into_iter()
                     .chain(percentiles),
             );
         }
     }
     table
+}
+
+pub(super) fn busiest_first(load: &Load) -> Vec<&Resource> {
+    let mut resources: Vec<_> = load.resources.iter().collect();
+    resources.sort_by(|one, other| other.load.total_cmp(&one.load));
+    resources
 }
 
 fn resources(load: &Load, full: bool) -> Table {
@@ -162,9 +171,7 @@ fn resources(load: &Load, full: bool) -> Table {
         "max queue",
     ])
     .right(1..);
-    let mut by_load: Vec<_> = load.resources.iter().collect();
-    by_load.sort_by(|one, other| other.load.total_cmp(&one.load));
-    add_rows(&mut table, &by_load, full, 0, |_, resource| {
+    add_rows(&mut table, &busiest_first(load), full, 0, |_, resource| {
         let size = resource
             .replicas
             .zip(resource.slots)
@@ -255,10 +262,10 @@ pub fn sweep_page(sweep: &Sweep<Load>, full: bool) -> Page {
     let headers = ["throughput", "failed", "mean wait", "mean time", "p95 time"];
     page.heading("Conversations")
         .table(sweep_table(sweep, &headers, |load| {
-            let time = load.study.total(Total::Duration);
+            let time = load.study.total(Metric::Duration);
             let mean = |summary: Option<&Summary>| {
                 summary.map_or(Text::default(), |summary| {
-                    mean_with_margin(Total::Duration, summary)
+                    mean_with_margin(Metric::Duration, summary)
                 })
             };
             let p95 = time.map_or(String::new(), |time| duration(time.spread.p95));

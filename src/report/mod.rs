@@ -12,4 +12,6 @@ pub mod pictures;
 pub mod run;
 pub mod scan;
 pub mod study;
+pub mod sweep;
+mod totals;
 pub mod view;

@@ -1,12 +1,15 @@
 //! Designs compared over many runs: their means, and each difference with its interval.
 
 use super::compare::add_verdicts;
-use super::study::*;
+use super::study::{add_joint_assumptions, add_labelled_faults, add_stop};
+use super::sweep::setting;
+use super::totals::{figure, label};
 use crate::cells;
 use crate::engine::OutcomeKind;
-use crate::render::{Page, Table, Text, bad, dim, good, name, plain, prose};
+use crate::render::{Page, Table, Text, bad, dim, good, name, plain, prose, warn};
+use crate::run::diff::Metric;
 use crate::study::paired::{Paired, Rival};
-use crate::study::result::{Difference, Differences, Study, Sweep, SweepRow, Total};
+use crate::study::result::{Difference, Differences, Study, Sweep, SweepRow};
 use crate::text::{percent, plural};
 
 /// A comparison without a sweep is a sweep of one row with no params.
@@ -76,11 +79,11 @@ fn add_row(page: &mut Page, row: &SweepRow<Paired>, full: bool) {
     add_verdicts(page, &paired.fail_if);
 }
 
-const SHOWN: [Total; 4] = [
-    Total::ModelCalls,
-    Total::Tokens,
-    Total::Cost,
-    Total::Duration,
+const SHOWN: [Metric; 4] = [
+    Metric::ModelCalls,
+    Metric::Tokens,
+    Metric::Cost,
+    Metric::Duration,
 ];
 
 fn means(paired: &Paired) -> Table {
@@ -158,6 +161,9 @@ fn rows(differences: &Differences, base: &Study, full: bool) -> Vec<[Text; 4]> {
             },
         )
     });
+    let fails_more = [(differences.completed, -1.0), (differences.at_fault, 1.0)]
+        .iter()
+        .any(|(share, worse)| !share.within_noise && share.mean * worse > 0.0);
     let shown = differences
         .totals
         .iter()
@@ -169,10 +175,10 @@ fn rows(differences: &Differences, base: &Study, full: bool) -> Vec<[Text; 4]> {
         } else {
             String::new()
         };
-        let verdict = if difference.mean < 0.0 {
-            good(size + "less")
-        } else {
-            bad(size + "more")
+        let verdict = match difference.mean < 0.0 {
+            true if fails_more => warn(size + "less, failing more"),
+            true => good(size + "less"),
+            false => bad(size + "more"),
         };
         Some(row(
             label(total),

@@ -42,19 +42,16 @@ pub fn page(run: &Run, full: bool) -> Page {
             run.unserved.join(", ")
         ));
     }
-    for warning in run
-        .warnings
-        .iter()
-        .take(if full { usize::MAX } else { ROWS_AT_EACH_END })
-    {
+    let most = if full { usize::MAX } else { ROWS_AT_EACH_END };
+    for warning in run.warnings.iter().take(most) {
         page.warning(format!("{} [{}]", warning.message, warning.kind));
     }
-    for note in run
-        .notes
-        .iter()
-        .take(if full { usize::MAX } else { ROWS_AT_EACH_END })
-    {
+    for note in run.notes.iter().take(most) {
         page.note(prose(&note.message));
+    }
+    let left_out = run.warnings.len().saturating_sub(most) + run.notes.len().saturating_sub(most);
+    if left_out > 0 {
+        page.paragraph(more(left_out));
     }
     add_totals(&mut page, run, full);
     add_assumptions(&mut page, &run.assumptions);
@@ -68,15 +65,21 @@ pub fn add_assumptions(page: &mut Page, assumptions: &[String]) {
     }
 }
 
+/// `as langgraph (swarm)`
+pub fn framework_words(id: &Option<String>, construct: &Option<String>) -> Option<String> {
+    let construct = construct.as_ref().map(|name| format!(" ({name})"));
+    Some(format!(
+        "as {}{}",
+        id.as_ref()?,
+        construct.unwrap_or_default()
+    ))
+}
+
 pub fn title(run: &Run) -> Text {
-    let framework = run.framework.as_ref().map(|id| match &run.construct {
-        Some(construct) => format!("as {id} ({construct})"),
-        None => format!("as {id}"),
-    });
     let parts = [
         Some(run.scenario.clone()),
         run.orchestrator.clone(),
-        framework,
+        framework_words(&run.framework, &run.construct),
         run.seed.map(|seed| format!("seed {seed}")),
     ];
     Text::join(parts.into_iter().flatten(), " · ")
@@ -114,13 +117,17 @@ pub fn add_rows<T>(
         if !gap.contains(&position) {
             table.row(row(position, item));
         } else if position == gap.start {
-            let line = dim(format!(
-                "… {} more; --full shows all",
-                thousands(left_out as u64)
-            ));
+            let line = more(left_out);
             table.row(vec![Text::default(); column].into_iter().chain([line]));
         }
     }
+}
+
+fn more(left_out: usize) -> Text {
+    dim(format!(
+        "… {} more; --full shows all",
+        thousands(left_out as u64)
+    ))
 }
 
 fn clipped(text: &str, full: bool) -> Text {

@@ -1,9 +1,9 @@
 //! Several designs under the same seeds. This is also the JSON of `compare --runs`.
 
-use super::result::{Study, Total};
+use super::result::Study;
 use super::{Order, Watch, study};
 use crate::engine::OutcomeKind;
-use crate::run::diff::{Gate, Verdict, letter};
+use crate::run::diff::{Gate, Metric, Verdict, letter};
 use crate::scenario::Plan;
 use anyhow::Result;
 use minijinja::Value;
@@ -92,7 +92,7 @@ fn gate(designs: &[Rival]) -> Gate {
     let mut gate = Gate::default();
     for Rival { letter, study, .. } in designs {
         let study = study.as_ref();
-        gate.add_totals(letter, |total: Total| {
+        gate.add_totals(letter, |total: Metric| {
             Some(study?.total(total)?.spread.mean)
         });
         for &kind in OutcomeKind::ALL {

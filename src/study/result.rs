@@ -2,11 +2,10 @@
 
 use crate::engine::OutcomeKind;
 use crate::mapping::rules::named;
+use crate::run::diff::Metric;
 use crate::scenario::Plan;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
-
-pub use crate::run::diff::Metric as Total;
 
 pub const FORMAT: &str = "agentprim.study/1";
 pub const SWEEP_FORMAT: &str = "agentprim.sweep/1";
@@ -30,7 +29,7 @@ pub struct Study {
     /// The runs that broke an expectation, or with none, did not complete.
     pub at_fault: u64,
     /// `None` for a cost that is unknown.
-    pub totals: IndexMap<Total, Option<Summary>>,
+    pub totals: IndexMap<Metric, Option<Summary>>,
     /// Means per run, of the agents that made a model call.
     pub agents: Vec<AgentMeans>,
     /// From the first of several designs, run by run.
@@ -131,7 +130,7 @@ pub struct Differences {
     pub completed: Difference,
     /// In the share of runs that are at fault.
     pub at_fault: Difference,
-    pub totals: IndexMap<Total, Option<Difference>>,
+    pub totals: IndexMap<Metric, Option<Difference>>,
 }
 
 /// The mean of this design's figure less the first design's, under the same seed.
@@ -159,7 +158,7 @@ pub struct SweepRow<T> {
 }
 
 impl Study {
-    pub fn total(&self, total: Total) -> Option<&Summary> {
+    pub fn total(&self, total: Metric) -> Option<&Summary> {
         self.totals.get(&total)?.as_ref()
     }
 

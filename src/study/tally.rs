@@ -4,21 +4,22 @@ use super::distribution::{Distribution, Moments, Scale};
 use super::result::*;
 use super::trial::Trial;
 use crate::engine::{Ending, FaultKind, OutcomeKind, Which};
+use crate::run::diff::Metric;
 use crate::scenario::Plan;
 use crate::scenario::plan::AgentId;
 use crate::yaml::Place;
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 
-const TOTALS: usize = Total::ALL.len();
+const TOTALS: usize = Metric::ALL.len();
 /// A run that a limit cuts off after this many calls was not going to end by itself.
 const RUNAWAY_CALLS: u64 = 500;
 
-impl Total {
+impl Metric {
     fn scale(self) -> Scale {
         match self {
-            Total::Cost => Scale::DOLLARS,
-            Total::Duration => Scale::MILLISECONDS,
+            Metric::Cost => Scale::DOLLARS,
+            Metric::Duration => Scale::MILLISECONDS,
             _ => Scale::COUNT,
         }
     }
@@ -148,14 +149,14 @@ impl Tally {
     pub fn add(&mut self, trial: &mut Trial, run: u64, seed: u64) -> Result<Sample> {
         let kind = trial.judge(seed)?;
         let (ledger, spend) = (&trial.state.ledger, trial.spend());
-        let totals: [i64; TOTALS] = std::array::from_fn(|index| match Total::ALL[index] {
-            Total::ModelCalls => spend.calls as i64,
-            Total::Tokens => spend.tokens() as i64,
-            Total::InputTokens => spend.input_tokens as i64,
-            Total::OutputTokens => spend.output_tokens as i64,
-            Total::LargestContext => ledger.largest_context as i64,
-            Total::Cost => Scale::DOLLARS.whole(spend.priced_usd.max(0.0)),
-            Total::Duration => Scale::MILLISECONDS.whole(ledger.now_ms),
+        let totals: [i64; TOTALS] = std::array::from_fn(|index| match Metric::ALL[index] {
+            Metric::ModelCalls => spend.calls as i64,
+            Metric::Tokens => spend.tokens() as i64,
+            Metric::InputTokens => spend.input_tokens as i64,
+            Metric::OutputTokens => spend.output_tokens as i64,
+            Metric::LargestContext => ledger.largest_context as i64,
+            Metric::Cost => Scale::DOLLARS.whole(spend.priced_usd.max(0.0)),
+            Metric::Duration => Scale::MILLISECONDS.whole(ledger.now_ms),
         });
         ensure!(
             !totals.contains(&i64::MAX),
@@ -238,8 +239,8 @@ impl Tally {
         }
     }
 
-    fn knows(&self, total: Total) -> bool {
-        total != Total::Cost || !self.agents.iter().any(|agent| agent.unpriced)
+    fn knows(&self, total: Metric) -> bool {
+        total != Metric::Cost || !self.agents.iter().any(|agent| agent.unpriced)
     }
 
     pub fn study(&self, plan: &Plan, seed: u64, runs_asked: u64, stopped: Option<Stop>) -> Study {
@@ -261,7 +262,7 @@ impl Tally {
                 broken: broken.count,
                 first_seed: (broken.count > 0).then(|| seed_of(broken.first)),
             });
-        let summary = |total: Total| {
+        let summary = |total: Metric| {
             let distribution = Some(&self.totals[total as usize]).filter(|_| self.knows(total))?;
             Some(Summary {
                 spread: distribution.spread(total.scale())?,
@@ -280,7 +281,7 @@ impl Tally {
             failures: failures.collect(),
             expectations: expectations.collect(),
             at_fault: self.at_fault,
-            totals: Total::ALL
+            totals: Metric::ALL
                 .iter()
                 .map(|&total| (total, summary(total)))
                 .collect(),
@@ -369,7 +370,7 @@ impl Pairs {
                 within_noise: ci95.is_none_or(|[low, high]| low <= 0.0 && 0.0 <= high),
             }
         };
-        let totals = Total::ALL
+        let totals = Metric::ALL
             .iter()
             .zip(&self.totals)
             .map(|(&total, moments)| {

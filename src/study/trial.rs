@@ -7,7 +7,7 @@ use crate::engine::{
 };
 use crate::run::{Clock, SeededLuck};
 use crate::scenario::Plan;
-use crate::scenario::plan::AgentId;
+use crate::scenario::plan::{AgentId, Price};
 use anyhow::{Result, bail};
 
 /// A conversation.
@@ -59,26 +59,41 @@ impl<'p> Trial<'p> {
         self.state.ending.is_some() || self.asker.is_some()
     }
 
-    /// The engine has charged once for each model call. This charges for it `times` more.
-    pub fn charge(&mut self, request: &Request, times: i64) {
-        let (plan, ledger) = (self.engine.plan, &mut self.state.ledger);
+    /// The engine charges for a model call once, as it asks for it. This is for a retry.
+    pub fn charge_again(&mut self, request: &Request) {
+        if let Work::Model(call) = request.work {
+            let (agent, price) = (request.agent, self.price(request));
+            let input_tokens = call.input_tokens as i64;
+            self.state
+                .ledger
+                .charge(agent, price, 1, input_tokens, call.output_tokens);
+        }
+    }
+
+    /// Takes back the engine's charge for a model call that was never made.
+    pub fn refund(&mut self, request: &Request) {
         let Work::Model(call) = request.work else {
             return;
         };
         let (input, output) = (call.input_tokens, u64::from(call.output_tokens));
-        let price = plan[request.agent]
-            .model
-            .and_then(|model| plan[model].price);
-        let add = |sum: &mut u64, each: u64| *sum = sum.saturating_add_signed(each as i64 * times);
+        let usd = self
+            .price(request)
+            .map_or(0.0, |price| price.of(input, output));
+        let ledger = &mut self.state.ledger;
         for spend in [
             &mut ledger.total,
             &mut ledger.by_agent[request.agent.index()],
         ] {
-            add(&mut spend.calls, 1);
-            add(&mut spend.input_tokens, input);
-            add(&mut spend.output_tokens, output);
-            spend.priced_usd += price.map_or(0.0, |price| price.of(input, output) * times as f64);
+            spend.calls = spend.calls.saturating_sub(1);
+            spend.input_tokens = spend.input_tokens.saturating_sub(input);
+            spend.output_tokens = spend.output_tokens.saturating_sub(output);
+            spend.priced_usd -= usd;
         }
+    }
+
+    fn price(&self, request: &Request) -> Option<Price> {
+        let plan = self.engine.plan;
+        plan[plan[request.agent].model?].price
     }
 
     /// The outcome of a run that is over; fills in `held`. A run that was too large is refused.
@@ -215,7 +230,7 @@ impl<'p> Solo<'p> {
     fn refund_unanswered(&mut self) {
         let waiting = std::iter::from_fn(|| self.clock.pop()).map(|(_, request)| request);
         for request in waiting.chain(self.cancelled.drain(..)) {
-            self.trial.charge(&request, -1);
+            self.trial.refund(&request);
         }
     }
 }

@@ -270,3 +270,32 @@ fn a_replay_says_that_it_is_the_same_or_where_it_diverges() {
     );
     assert!(changed.stdout.contains("writer: A draft."), "{changed}");
 }
+
+#[test]
+fn a_run_that_stops_early_is_never_the_best() {
+    let flags = "--orchestrator static,handoff,selector --set confident=true --format json";
+    let runs = &with(&shipped("pipeline"), flags).run().json()["runs"];
+    assert_eq!(each(runs, "/totals/model_calls"), json!([3, 1, 7]));
+    assert_eq!(
+        each(runs, "/skipped"),
+        json!([[], ["writer", "reviewer"], []])
+    );
+    assert_eq!(each(runs, "/best"), json!([[], [], []]));
+}
+
+#[test]
+fn what_counts_as_skipped() {
+    let order = |names: &str| format!("agents: {{{names}}}");
+    let twice = "orchestrator: round-robin\nuntil: turns.x == 2\nagents: {x, y}".to_owned();
+    let needing = "orchestrator: router\ninput: {text: Hi., needs: y}\nagents: {x, y}".to_owned();
+    let cases = [
+        (order("x, z"), order("x, y, z"), json!(["y"])),
+        (order("x, y"), twice, json!(["x"])),
+        (order("solo"), order("x, y"), json!([])),
+        (needing, order("x, y"), json!([])),
+    ];
+    for (a, b, skipped) in cases {
+        let comparison = with(&a, "t.yaml --format json").file("t.yaml", b).run();
+        assert_eq!(comparison.json()["runs"][0]["skipped"], skipped, "{a}");
+    }
+}

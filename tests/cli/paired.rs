@@ -148,3 +148,23 @@ fn the_page_of_a_sweep() {
     .arg("b.completed < 0.5");
     insta::assert_snapshot!(command.stdin(EVENTFUL).run());
 }
+
+#[test]
+fn a_sweep_gives_each_warning_once() {
+    let scenario = "params: {n: 1}\nlimits: {cost: 1}\nagents: {a: {prompt_tokens: params.n}}";
+    let stderr = compare(
+        scenario,
+        "params: {n: 1}\nagents: {a: }",
+        "--sweep n=1,2,3 --runs 2",
+    )
+    .success()
+    .stderr;
+    assert_eq!(stderr.matches("warning:").count(), 1, "{stderr}");
+}
+
+#[test]
+fn a_saving_that_comes_with_more_failures_says_so() {
+    let whole = "agents: {a: , b: }";
+    let page = compare(whole, &format!("limits: {{turns: 1}}\n{whole}"), "--runs 9").stdout;
+    assert!(page.contains("50% less, failing more"), "{page}");
+}

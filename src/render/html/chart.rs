@@ -16,7 +16,10 @@ struct Drawing<'a> {
 
 pub fn draw(chart: &Chart) -> String {
     let drawing = Drawing::new(chart);
-    let numbered = || chart.series.iter().enumerate();
+    let numbered = || {
+        let all = chart.series.iter().enumerate();
+        all.map(|(number, series)| (series.hue.map_or(number, |hue| hue as usize), series))
+    };
     let marks = numbered().map(|(number, series)| {
         format!(
             "<g class=\"{}\">{}</g>\n",
@@ -172,10 +175,10 @@ impl<'a> Drawing<'a> {
         groups.into_iter().map(label).collect()
     }
 
-    /// Each label has a height of its own, since guides can stand close together.
+    /// Each label has a height of its own above the plot, since guides can stand close together.
     fn guides(&self) -> String {
         let guide = |(row, (value, label)): (usize, &(f64, String))| {
-            let (x, y, label) = (self.x(*value), 14 * row as isize - 4, escape(label));
+            let (x, y, label) = (self.x(*value), 14 * row as isize - 20, escape(label));
             let (anchor, dx) = if x > 75.0 { ("end", -4) } else { ("start", 4) };
             format!(
                 "<g class=\"guide\"><line x1=\"{x}%\" x2=\"{x}%\" y1=\"{}\" y2=\"100%\"/>\

@@ -23,6 +23,7 @@ fn figure(figure: &Figure, id: &str) -> String {
         Picture::Chart(chart) => chart::draw(chart),
         Picture::Radar(radar) => radar::draw(radar),
         Picture::Ranges(ranges) => rows::ranges(ranges),
+        Picture::Gauges(gauges) => rows::gauges(gauges),
         Picture::Tracks(tracks) => rows::tracks(tracks),
     };
     let [title, caption] =

@@ -52,9 +52,7 @@ fn block(block: &Block, number: usize) -> String {
                 .map(|(label, value)| element("dt", label) + &element("dd", value)),
         ),
         Block::Bullets(items) => group("ul", items.iter().map(|item| element("li", item))),
-        Block::Numbered(items) => group("ol", items.iter().map(|item| element("li", item))),
         Block::Table(contents) => table(contents),
-        Block::Code { text, .. } => format!("<pre><code>{}</code></pre>", escape(text.trim_end())),
         Block::Bars(contents) => bars(contents),
         Block::Figures(figures) => figure::figures(figures, number),
     }

@@ -2,8 +2,8 @@
 
 use super::escape;
 use super::svg::{colour, fitted, legend, round};
-use crate::render::picture::{Range, Ranges, Scale, Track};
-use crate::text::plural;
+use crate::render::picture::{Gauge, Range, Ranges, Scale, Track};
+use crate::text::{percent, plural};
 use indexmap::IndexSet;
 use unicode_width::UnicodeWidthStr;
 
@@ -53,6 +53,24 @@ pub fn ranges(Ranges { unit, rows }: &Ranges) -> String {
     )
 }
 
+pub fn gauges(gauges: &[Gauge]) -> String {
+    let widest = gauges.iter().map(|gauge| gauge.share).fold(1.0, f64::max);
+    let x = |share: f64| round(share / widest * 100.0, 2);
+    let gauge = |Gauge { label, share, hue }: &Gauge| {
+        let strip = format!(
+            "<svg class=\"{}\" height=\"30\" aria-hidden=\"true\"><rect y=\"6\" width=\"{}%\" height=\"18\"/>\
+             <line x1=\"{full}%\" x2=\"{full}%\" y2=\"100%\"/></svg><span class=\"right\">{}</span>",
+            colour(*hue as usize),
+            x(*share),
+            percent(*share),
+            full = x(1.0),
+        );
+        row(label, &strip)
+    };
+    let rows: String = gauges.iter().map(gauge).collect();
+    format!("<div class=\"rows gauges\">\n{rows}</div>\n")
+}
+
 pub fn tracks(tracks: &[Track]) -> String {
     let cast: IndexSet<&String> = tracks.iter().flat_map(|track| &track.speakers).collect();
     let widest = cast
@@ -67,7 +85,7 @@ pub fn tracks(tracks: &[Track]) -> String {
     format!(
         "<div class=\"scroll\" tabindex=\"0\"><div class=\"rows tracks\">\n{}</div></div>\n{}",
         rows.collect::<String>(),
-        legend(marks.then_some(("box parting", "where it parts from the first run"))),
+        legend(marks.then_some(("box parting", "where it parts from the baseline"))),
     )
 }
 

@@ -183,7 +183,12 @@ impl<'a> Drawing<'a> {
         let work = &self.timeline.work[position];
         let has_room =
             self.timeline.work.len() <= MOST_LABELS && self.timeline.lanes.len() <= MANY_LANES;
-        (has_room && work.end > work.start).then(|| {
+        has_room.then(|| {
+            if work.end <= work.start {
+                // The work that follows a dot covers half of it, so its rim is drawn again.
+                let (x, y) = (self.x(work.start), self.middles[position]);
+                return format!("<circle cx=\"{x}%\" cy=\"{y}\" r=\"4.5\"/>");
+            }
             let (frame, label) = (self.frame(position), escape(&fitted(&work.label, 40)));
             format!("<svg {frame}><text x=\"8\" y=\"14\">{label}</text></svg>")
         })

@@ -24,6 +24,19 @@ pub struct Series {
     pub label: String,
     pub mark: Mark,
     pub points: Vec<Point>,
+    /// Without one, it takes the next colour in turn.
+    pub hue: Option<Hue>,
+}
+
+/// A colour that says something. Each is numbered by its place in the palette.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hue {
+    Blue = 0,
+    Purple = 2,
+    Amber = 3,
+    Pink = 4,
+    Teal = 5,
+    Brown = 7,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,6 +106,14 @@ impl Series {
             points: points
                 .filter(|point: &Point| point.x.is_finite() && point.y.is_finite())
                 .collect(),
+            hue: None,
+        }
+    }
+
+    pub fn in_hue(self, hue: Hue) -> Self {
+        Self {
+            hue: Some(hue),
+            ..self
         }
     }
 }

@@ -8,9 +8,9 @@ mod scale;
 mod sequence;
 mod timeline;
 
-pub use chart::{Axis, Chart, Mark, Point, Radar, Series, Spoke};
+pub use chart::{Axis, Chart, Hue, Mark, Point, Radar, Series, Spoke};
 pub use graph::{Edge, Graph, Line, Node, Route, Shape};
-pub use rows::{Range, Ranges, Track};
+pub use rows::{Gauge, Range, Ranges, Track};
 pub use scale::{Scale, Unit};
 pub use sequence::{Event, Sequence};
 pub use timeline::{Arrow, Entry, Sight, Timeline, Work};
@@ -50,6 +50,7 @@ pub enum Picture {
     Chart(Chart),
     Radar(Radar),
     Ranges(Ranges),
+    Gauges(Vec<Gauge>),
     Tracks(Vec<Track>),
 }
 

@@ -1,6 +1,6 @@
 //! Pictures with a row for each of several things that are compared.
 
-use super::Unit;
+use super::{Hue, Unit};
 
 /// How widely a figure varies in each.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,14 @@ pub struct Range {
     pub p99: f64,
 }
 
+/// How full something is, where 1 is full.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gauge {
+    pub label: String,
+    pub share: f64,
+    pub hue: Hue,
+}
+
 /// Who spoke in one run, over the turns that are shown.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Track {
@@ -27,7 +35,7 @@ pub struct Track {
     pub speakers: Vec<String>,
     /// How it ended, or how much more there is.
     pub ending: String,
-    /// Where it parts from the first track: a position in `speakers`, or just past them.
+    /// Where it parts from the baseline: a position in `speakers`, or just past them.
     pub parts_at: Option<usize>,
     /// What differs there.
     pub difference: String,

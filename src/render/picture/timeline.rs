@@ -1,7 +1,6 @@
 //! Work in lanes against time, and the messages that each piece of work was given.
 
 use crate::render::Text;
-use serde::Serialize;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timeline {
@@ -33,7 +32,7 @@ pub struct Work {
     pub sight: Option<Sight>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sight {
     /// The position in `work` of a call whose entries it saw first.
     pub extends: Option<usize>,

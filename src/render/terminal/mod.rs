@@ -86,18 +86,7 @@ impl Screen {
             Block::Bullets(items) => items
                 .iter()
                 .for_each(|item| self.hanging("- ", Style::Dim, &body(item))),
-            Block::Numbered(items) => {
-                let digits = items.len().to_string().len();
-                for (number, item) in (1..).zip(items) {
-                    self.hanging(&format!("{number:>digits$}. "), Style::Dim, &body(item));
-                }
-            }
             Block::Table(table) => table::draw(self, table),
-            Block::Code { text, .. } => self.hanging(
-                "  ",
-                Style::Plain,
-                &Printable::new(&text.into(), Style::Plain),
-            ),
             Block::Bars(bars) => self.bars(bars),
             Block::Figures(_) => {}
         }

@@ -16,19 +16,24 @@ const TURNS_BEFORE_A_PARTING: usize = 2;
 const MOST_CORNERS: usize = 400;
 
 /// The designs that have run.
-struct Runs<'a>(Vec<(&'a Column, &'a Run)>);
+struct Runs<'a> {
+    runs: Vec<(&'a Column, &'a Run)>,
+    baseline: &'a str,
+}
 
 pub fn of_comparison<'a>(comparison: &'a Comparison, entries: &'a [Entry]) -> impl Pictures {
     let both = comparison.runs.iter().zip(entries);
-    Runs(
-        both.filter_map(|(column, entry)| Some((column, entry.run.as_ref().ok()?)))
-            .collect(),
-    )
+    let runs = both.filter_map(|(column, entry)| Some((column, entry.run.as_ref().ok()?)));
+    Runs {
+        runs: runs.collect(),
+        baseline: comparison.baseline.as_deref().unwrap_or_default(),
+    }
 }
 
 impl Pictures for Runs<'_> {
     fn illustrate(&self, page: &mut Page) {
         let turns = Figure::new("Turns", Picture::Tracks(self.tracks()));
+        let turns = turns.caption(format!("The baseline is {}.", self.baseline));
         page.lead_with([vec![turns], self.spending()]);
     }
 
@@ -43,7 +48,7 @@ fn label(column: &Column) -> String {
     format!("{}: {}", column.letter, column.label)
 }
 
-/// The turn, from 0, at which a run parts from the first. Its end counts as a turn.
+/// The turn, from 0, at which a run parts from the baseline. Its end counts as a turn.
 fn parting(column: &Column, run: &Run) -> Option<usize> {
     let turn = column.divergence.as_ref()?.turn;
     Some(
@@ -55,7 +60,7 @@ fn parting(column: &Column, run: &Run) -> Option<usize> {
 impl Runs<'_> {
     fn tracks(&self) -> Vec<Track> {
         let earliest = self
-            .0
+            .runs
             .iter()
             .filter_map(|(column, run)| parting(column, run))
             .min();
@@ -87,12 +92,16 @@ impl Runs<'_> {
                 difference: column.divergence.as_ref().map(place).unwrap_or_default(),
             }
         };
-        self.0.iter().map(track).collect()
+        self.runs.iter().map(track).collect()
     }
 
     /// Nothing if no run's tokens are known.
     fn spending(&self) -> Vec<Figure> {
-        let spending = Spending::of(self.0.iter().all(|(_, run)| run.totals.cost_usd.is_some()));
+        let spending = Spending::of(
+            self.runs
+                .iter()
+                .all(|(_, run)| run.totals.cost_usd.is_some()),
+        );
         let spent = |call: &Call| {
             let tokens = call.input_tokens.zip(call.output_tokens);
             spending.pick(
@@ -101,7 +110,7 @@ impl Runs<'_> {
             )
         };
         let (mut dots, mut lines, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
-        for (column, run) in &self.0 {
+        for (column, run) in &self.runs {
             let each = run
                 .calls
                 .iter()

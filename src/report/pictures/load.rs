@@ -1,20 +1,55 @@
-//! Behaviour under load: the distributions of a study, and those of waiting.
+//! Behaviour under load: how full each resource is, and how long conversations take and wait.
 
-use super::study::{histogram, histograms, lettered, ranges, replace_bars, side_by_side};
+use super::study::{MOST_ROWS, histogram, lettered, ranges, replace_bars, side_by_side};
 use crate::render::Page;
-use crate::render::picture::Pictures;
-use crate::report::study::setting;
-use crate::study::load::result::Load;
-use crate::study::result::{Sweep, Total};
+use crate::render::picture::{Figure, Gauge, Hue, Picture, Pictures};
+use crate::report::load::{NEAR_CAPACITY, busiest_first, resource_name};
+use crate::report::sweep::setting;
+use crate::run::diff::Metric;
+use crate::study::load::result::{Load, Resource};
+use crate::study::result::Sweep;
 
 impl Pictures for Load {
     fn illustrate(&self, page: &mut Page) {
-        let waits = self
-            .wait_ms
-            .iter()
-            .filter_map(|wait| histogram("time spent waiting", &wait.spread, Total::Duration));
-        replace_bars(page, histograms(&self.study).chain(waits).collect());
+        let spreads = [
+            (
+                "total time",
+                self.study.total(Metric::Duration),
+                Metric::Duration,
+            ),
+            (
+                "time spent waiting",
+                self.wait_ms.as_ref(),
+                Metric::Duration,
+            ),
+            ("cost", self.study.total(Metric::Cost), Metric::Cost),
+        ];
+        let histograms = spreads.into_iter().filter_map(|(what, summary, total)| {
+            histogram(["Conversations", what], &summary?.spread, total)
+        });
+        replace_bars(page, gauges(self).into_iter().chain(histograms).collect());
     }
+}
+
+fn gauges(load: &Load) -> Option<Figure> {
+    let gauge = |resource: &Resource| Gauge {
+        label: resource_name(resource).to_string(),
+        share: resource.load,
+        hue: match resource.load {
+            1.0.. => Hue::Pink,
+            NEAR_CAPACITY.. => Hue::Amber,
+            _ => Hue::Blue,
+        },
+    };
+    let gauges: Vec<_> = busiest_first(load)
+        .into_iter()
+        .take(MOST_ROWS)
+        .map(gauge)
+        .collect();
+    (!gauges.is_empty()).then(|| {
+        Figure::new("Load against capacity", Picture::Gauges(gauges))
+            .caption("The work that arrives, as a share of what each can do. Past the dashed line it piles up.")
+    })
 }
 
 impl Pictures for Sweep<Load> {
@@ -28,7 +63,7 @@ impl Pictures for Sweep<Load> {
         let waits =
             both.filter_map(|((name, _), row)| Some((name, &row.result.wait_ms.as_ref()?.spread)));
         let mut figures = side_by_side(&studies);
-        figures.push(ranges("time spent waiting", Total::Duration, waits));
+        figures.push(ranges("time spent waiting", Metric::Duration, waits));
         page.lead_with([figures]);
     }
 }

@@ -4,17 +4,18 @@ use super::spending::Spending;
 use crate::engine::OutcomeKind;
 use crate::render::picture::*;
 use crate::render::{Block, Page};
-use crate::report::study::{figure, label, setting};
-use crate::run::diff::letter;
+use crate::report::sweep::setting;
+use crate::report::totals::{bin_range, figure, label};
+use crate::run::diff::{Metric, letter};
 use crate::scenario::Plan;
 use crate::study::glimpse::{Glimpse, first_runs};
 use crate::study::paired::Paired;
-use crate::study::result::{Bin, Spread, Study, Sweep, Total};
-use crate::text::{duration, percent, plural};
+use crate::study::result::{Bin, Spread, Study, Sweep};
+use crate::text::{duration, percent, plural, thousands};
 use indexmap::IndexMap;
 
 /// More rows than this are not told apart in a picture; the tables have them all.
-const MOST_ROWS: usize = 40;
+pub(super) const MOST_ROWS: usize = 40;
 
 pub fn of_study<'a>(study: &'a Study, plan: &'a Plan) -> impl Pictures {
     move |page: &mut Page| {
@@ -62,33 +63,37 @@ pub(super) fn replace_bars(page: &mut Page, figures: Vec<Figure>) {
     page.lead_with([figures]);
 }
 
-fn unit(total: Total) -> Unit {
+fn unit(total: Metric) -> Unit {
     match total {
-        Total::Cost => Unit::Dollars,
-        Total::Duration => Unit::Milliseconds,
+        Metric::Cost => Unit::Dollars,
+        Metric::Duration => Unit::Milliseconds,
         _ => Unit::Count,
     }
 }
 
 fn spending<'a>(mut studies: impl Iterator<Item = &'a Study>) -> Spending {
-    Spending::of(studies.all(|study| study.total(Total::Cost).is_some()))
+    Spending::of(studies.all(|study| study.total(Metric::Cost).is_some()))
 }
 
-fn shown(spending: Spending) -> [Total; 3] {
+fn shown(spending: Spending) -> [Metric; 3] {
     [
-        spending.pick(Total::Cost, Total::InputTokens),
-        Total::Duration,
-        Total::ModelCalls,
+        spending.pick(Metric::Cost, Metric::Tokens),
+        Metric::Duration,
+        Metric::ModelCalls,
     ]
 }
 
-pub(super) fn histograms(study: &Study) -> impl Iterator<Item = Figure> {
+fn histograms(study: &Study) -> impl Iterator<Item = Figure> {
     let totals = shown(spending([study].into_iter())).into_iter();
-    totals.filter_map(|total| histogram(label(total), &study.total(total)?.spread, total))
+    totals.filter_map(|total| histogram(["Runs", label(total)], &study.total(total)?.spread, total))
 }
 
-/// `None` for a figure that hardly varies.
-pub(super) fn histogram(what: &str, spread: &Spread, total: Total) -> Option<Figure> {
+/// It has the title "`things` by `what`". `None` for a figure that hardly varies.
+pub(super) fn histogram(
+    [things, what]: [&str; 2],
+    spread: &Spread,
+    total: Metric,
+) -> Option<Figure> {
     let [first, _, ..] = spread.histogram[..] else {
         return None;
     };
@@ -96,20 +101,17 @@ pub(super) fn histogram(what: &str, spread: &Spread, total: Total) -> Option<Fig
     let all: u64 = spread.histogram.iter().map(|bin| bin.count).sum();
     // A bin of whole numbers holds `from`, and not `to`.
     let gap = f64::from(unit == Unit::Count);
-    let range = |bin: &Bin| match bin.to.map(|to| to - gap) {
-        Some(to) if to == bin.from => figure(total, to),
-        to => format!(
-            "{} to {}",
-            figure(total, bin.from),
-            figure(total, to.unwrap_or(spread.max))
-        ),
+    let up_to_max = |from: String| match figure(total, spread.max) {
+        max if max == from => from,
+        max => format!("{from} to {max}"),
     };
+    let range = |bin: &Bin| bin_range(total, bin, up_to_max);
     let column = |bin: &Bin| {
         let share = bin.count as f64 / all as f64;
         let detail = format!(
             "{}: {} ({})",
             range(bin),
-            plural(bin.count, "run"),
+            thousands(bin.count),
             percent(share)
         );
         Point::at(bin.from + (width - gap) / 2.0, share).detailed(detail)
@@ -123,6 +125,7 @@ pub(super) fn histogram(what: &str, spread: &Spread, total: Total) -> Option<Fig
             Mark::Bins(width),
             [column(bin)],
         )
+        .in_hue(Hue::Amber)
     });
     let x = Axis {
         from_zero: false,
@@ -130,16 +133,27 @@ pub(super) fn histogram(what: &str, spread: &Spread, total: Total) -> Option<Fig
     };
     let mut chart = Chart::new(
         x,
-        Axis::new("share of runs", Unit::Share),
+        Axis::new(format!("share of {}", things.to_lowercase()), Unit::Share),
         [body].into_iter().chain(tail),
     );
     chart.guides = [("median", spread.p50), ("p95", spread.p95)]
         .map(|(name, value)| (value, format!("{name} {}", figure(total, value))))
         .into();
     Some(Figure::new(
-        format!("Runs by {what}"),
+        format!("{things} by {what}"),
         Picture::Chart(chart),
     ))
+}
+
+fn hue(kind: OutcomeKind) -> Hue {
+    match kind {
+        OutcomeKind::Completed => Hue::Blue,
+        OutcomeKind::Limit => Hue::Amber,
+        OutcomeKind::Error => Hue::Pink,
+        OutcomeKind::Endless => Hue::Brown,
+        OutcomeKind::Deadlock => Hue::Purple,
+        OutcomeKind::Paused => Hue::Teal,
+    }
 }
 
 fn cloud(study: &Study, plan: &Plan) -> Figure {
@@ -162,7 +176,7 @@ fn cloud(study: &Study, plan: &Plan) -> Figure {
     by_outcome.sort_keys();
     let series = by_outcome
         .into_iter()
-        .map(|(kind, dots)| Series::new(kind.name(), Mark::Dots, dots));
+        .map(|(kind, dots)| Series::new(kind.name(), Mark::Dots, dots).in_hue(hue(kind)));
     let caption = format!(
         "The first {}. Point at one for its seed.",
         plural(runs.len() as u64, "run")
@@ -184,10 +198,9 @@ pub(super) fn side_by_side(studies: &[(String, &Study)]) -> Vec<Figure> {
     let spending = spending(studies.iter().map(|(_, study)| *study));
     let means = studies.iter().filter_map(|(name, study)| {
         let mean = |total| Some(study.total(total)?.spread.mean);
-        let tokens = mean(Total::InputTokens)? + mean(Total::OutputTokens)?;
         let point = Point::at(
-            mean(Total::Duration)?,
-            spending.pick(mean(Total::Cost), Some(tokens))?,
+            mean(Metric::Duration)?,
+            mean(spending.pick(Metric::Cost, Metric::Tokens))?,
         );
         Some(Series::new(
             name,
@@ -218,7 +231,7 @@ pub(super) fn side_by_side(studies: &[(String, &Study)]) -> Vec<Figure> {
 
 pub(super) fn ranges<'a>(
     what: &str,
-    total: Total,
+    total: Metric,
     rows: impl Iterator<Item = (&'a String, &'a Spread)>,
 ) -> Figure {
     let range = |(

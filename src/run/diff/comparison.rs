@@ -7,7 +7,7 @@ use crate::run::record::{Outcome, Totals};
 use indexmap::IndexSet;
 use serde::Serialize;
 
-pub const FORMAT: &str = "agentprim.compare/1";
+const FORMAT: &str = "agentprim.compare/1";
 
 /// One of the things that are compared.
 pub struct Entry {
@@ -43,7 +43,9 @@ pub struct Column {
     pub totals: Option<Totals>,
     pub unserved: Vec<String>,
     pub broken_expectations: Vec<String>,
-    /// The totals in which no run that did the work is lower.
+    /// The agents whose turns it lacks beside another run, where no `needs` says that it may.
+    pub skipped: Vec<String>,
+    /// The totals in which no run that did the work is lower. None if it has skipped anything.
     pub best: Vec<Metric>,
     /// Where it first parts from the baseline.
     pub divergence: Option<Divergence>,
@@ -95,6 +97,7 @@ impl Comparison {
             let own = causes.iter().filter(|cause| cause.run == column.letter);
             column.causes = own.cloned().collect();
         }
+        mark_skipped(&mut columns, &runs);
         mark_best(&mut columns);
         let assumptions = runs.iter().flat_map(|(_, run)| run.assumptions.clone());
         Comparison {
@@ -152,6 +155,39 @@ impl Column {
     }
 }
 
+/// A run can complete, and still have done only a part of what another has.
+fn mark_skipped(columns: &mut [Column], runs: &[(usize, &Run)]) {
+    let is_sound = |(position, _): &(usize, &Run)| columns[*position].did_the_work();
+    let sound: Vec<_> = runs.iter().copied().filter(is_sound).collect();
+    for &(position, run) in &sound {
+        let beside = |(_, other): &(usize, &Run)| turns_lacking(&run.speakers, &other.speakers);
+        let skipped: IndexSet<_> = sound.iter().flat_map(beside).collect();
+        if !skipped.is_empty() && !states_its_needs(run) {
+            columns[position].skipped = skipped.into_iter().collect();
+        }
+    }
+}
+
+/// Who else speaks in `other`, if `own` ends where that goes on, or has only some of its agents.
+fn turns_lacking(own: &[String], other: &[String]) -> IndexSet<String> {
+    if let Some(rest) = other.strip_prefix(own) {
+        let rest: IndexSet<_> = rest.iter().collect();
+        return rest.into_iter().cloned().collect();
+    }
+    let [own, other] = [own, other].map(IndexSet::<_>::from_iter);
+    let lacking = other.difference(&own).filter(|_| own.is_subset(&other));
+    lacking.map(|&agent| agent.clone()).collect()
+}
+
+fn states_its_needs(run: &Run) -> bool {
+    let plan = run.replay.as_ref().and_then(|replay| replay.plan().ok());
+    plan.is_some_and(|plan| {
+        plan.requests
+            .iter()
+            .all(|request| !request.needs.is_empty())
+    })
+}
+
 /// Nothing is best in a total that is unknown for a contender, or the same for all of them.
 fn mark_best(columns: &mut [Column]) {
     let mut contenders: Vec<_> = columns
@@ -166,7 +202,8 @@ fn mark_best(columns: &mut [Column]) {
         let least = values.iter().copied().fold(f64::INFINITY, f64::min);
         if values.iter().any(|&value| value > least) {
             let valued = contenders.iter_mut().zip(values);
-            let lowest = valued.filter(|&(_, value)| value == least);
+            let lowest =
+                valued.filter(|(column, value)| *value == least && column.skipped.is_empty());
             lowest.for_each(|(column, _)| column.best.push(metric));
         }
     }

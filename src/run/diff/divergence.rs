@@ -1,7 +1,7 @@
 //! Where two runs first part, in each respect.
 
 use super::align::content;
-use super::{Cause, Metric, changed_state};
+use super::{Cause, Metric, changed_state, has_import};
 use crate::engine::MessageKind;
 use crate::mapping::rules::named;
 use crate::run::Run;
@@ -71,6 +71,7 @@ impl Aspect {
             calls.take_while(|(a, b)| a.agent == b.agent)
         };
         match self {
+            Aspect::Prompt | Aspect::View if has_import(a, b) => None,
             Aspect::Speaker => mismatch(a.speakers.iter(), b.speakers.iter()),
             Aspect::Message => mismatch(
                 messages_a.iter().map(content),

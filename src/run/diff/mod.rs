@@ -8,7 +8,7 @@ mod gate;
 mod metric;
 
 pub use causes::{Cause, explain};
-pub use comparison::{Column, Comparison, Entry, FORMAT, letter};
+pub use comparison::{Column, Comparison, Entry, letter};
 pub use divergence::{Aspect, Divergence, divergences, excerpts, message_words};
 pub use gate::{Gate, Verdict};
 pub use metric::Metric;
@@ -98,7 +98,15 @@ fn primitives(a: &Run, b: &Run) -> Option<Vec<PrimitiveDiff>> {
     Some(a.into_iter().zip(b).map(diff).collect())
 }
 
+/// A trace holds no prompts, views or state. They are unknown there, and so cannot differ.
+fn has_import(a: &Run, b: &Run) -> bool {
+    a.orchestrator.is_none() || b.orchestrator.is_none()
+}
+
 fn changed_state(a: &Run, b: &Run) -> Vec<Change<Json>> {
+    if has_import(a, b) {
+        return Vec::new();
+    }
     let keys = |run: &Run| {
         let spaces = [
             ("artifacts", &run.pool.artifacts),

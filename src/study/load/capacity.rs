@@ -7,10 +7,11 @@ use super::time::{Gauge, PER_MS, PER_SECOND};
 use super::world::{BATCHES, World};
 use crate::engine::OutcomeKind;
 use crate::run::DEPLOYMENT_IGNORED;
+use crate::run::diff::Metric;
 use crate::scenario::deployment::{Balancing, Fleet, Keeping};
 use crate::study::Study;
 use crate::study::distribution::{Moments, Scale};
-use crate::study::result::{Summary, Total};
+use crate::study::result::Summary;
 
 /// The arrivals must last this many times as long as a mean conversation.
 const SETTLING_LENGTHS: f64 = 20.0;
@@ -29,7 +30,7 @@ impl World<'_> {
             .as_ref()
             .is_some_and(|resource| resource.load >= 1.0);
         let mean_ms = study
-            .total(Total::Duration)
+            .total(Metric::Duration)
             .map_or(0.0, |time| time.spread.mean);
         let lengths = self.last_arrival / (mean_ms * PER_MS).max(1.0);
         let has_batches = !overloaded
@@ -40,7 +41,7 @@ impl World<'_> {
         for (&total, summary) in &mut study.totals {
             if let Some(summary) = summary {
                 summary.ci95 =
-                    interval(1, summary.spread.mean).filter(|_| total == Total::Duration);
+                    interval(1, summary.spread.mean).filter(|_| total == Metric::Duration);
             }
         }
         let completed = study.count(OutcomeKind::Completed);

@@ -7,6 +7,7 @@ mod capacity;
 mod conversation;
 mod gate;
 mod journey;
+mod mishaps;
 pub mod result;
 mod station;
 mod time;

@@ -319,7 +319,7 @@ impl<'p> World<'p> {
 
     pub fn refund_if_never_run(&mut self, key: ConversationKey, attempt: &Try) {
         if !attempt.has_run_before && attempt.stage != Stage::Running {
-            self.conversations[key].trial.charge(&attempt.request, -1);
+            self.conversations[key].trial.refund(&attempt.request);
         }
     }
 

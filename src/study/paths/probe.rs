@@ -1,0 +1,141 @@
+//! Runs of the engine with made-up amounts, from which a path's sums are learned.
+
+use super::sums::Ceiling;
+use crate::engine::{Answer, Choice, Ending, Luck, MessageKind, Request, State};
+use crate::run::{Clock, SeededLuck};
+use crate::scenario::Plan;
+use crate::scenario::plan::{Drawn, Odds};
+use crate::study::trial::Trial;
+
+const MOST_REQUESTS: usize = 256;
+
+pub struct Probe {
+    pub state: State,
+    pub held: Vec<bool>,
+    pub requests: Vec<Request>,
+    pub is_parallel: bool,
+    pub has_failed_calls: bool,
+}
+
+impl Probe {
+    /// `None` for a run that pauses or is too long to be worth learning.
+    pub fn run(plan: &Plan, luck: &mut impl Luck) -> Option<Probe> {
+        let (mut trial, mut clock) = (Trial::new(plan), Clock::default());
+        let (mut requests, mut is_parallel) = (Vec::new(), false);
+        trial.start(luck);
+        loop {
+            for request in trial.engine.requests.drain(..) {
+                clock.set(trial.state.ledger.now_ms + request.duration_ms, request);
+                requests.push(request);
+            }
+            if trial.is_over() || requests.len() > MOST_REQUESTS {
+                break;
+            }
+            let (at_ms, request) = clock.pop()?;
+            is_parallel |= !clock.is_empty();
+            if trial.state.control.awaits(request.ticket) {
+                trial.answer(&request, at_ms, Answer::Scripted, luck);
+            }
+        }
+        let has_failed_calls = trial
+            .engine
+            .store
+            .messages
+            .iter()
+            .any(|message| message.kind == MessageKind::Error);
+        let is_parallel = is_parallel || !clock.is_empty();
+        trial.state.ending.as_ref()?;
+        trial.judge(0).ok()?;
+        Some(Probe {
+            state: trial.state,
+            held: trial.held,
+            requests,
+            is_parallel,
+            has_failed_calls,
+        })
+    }
+
+    /// The ceiling does not see a call that overflows a window, whose error quotes its size.
+    pub fn is_independent_of_amounts(&self, ceiling: &Ceiling) -> bool {
+        let has_error =
+            self.has_failed_calls || matches!(self.state.ending, Some(Ending::Error(_)));
+        let may_have_overflowed = has_error && ceiling.context.is_finite();
+        ceiling.is_above(&self.state.ledger) && !may_have_overflowed
+    }
+}
+
+pub enum Draw {
+    Amount(Drawn),
+    Choice(Odds, usize),
+}
+
+/// Chooses as the seed does, makes every amount 1, and notes each draw.
+pub struct Recording<'a> {
+    pub choices: &'a mut SeededLuck,
+    pub draws: Vec<Draw>,
+}
+
+impl Luck for Recording<'_> {
+    fn choose(&mut self, choice: Choice) -> usize {
+        let (
+            Choice {
+                site,
+                weights,
+                known,
+            },
+            chosen,
+        ) = (choice, self.choices.choose(choice));
+        self.draws.push(Draw::Choice(
+            Odds {
+                site,
+                weights: weights.to_vec(),
+                known,
+            },
+            chosen,
+        ));
+        chosen
+    }
+
+    fn amount(&mut self, drawn: &Drawn) -> f64 {
+        self.draws.push(Draw::Amount(drawn.clone()));
+        1.0
+    }
+}
+
+/// Makes the same draws again, with one amount at 2.
+pub struct Repeating<'a> {
+    pub draws: std::slice::Iter<'a, Draw>,
+    pub amounts_before_raised: isize,
+    pub strayed: bool,
+}
+
+impl Luck for Repeating<'_> {
+    fn choose(&mut self, choice: Choice) -> usize {
+        match self.draws.next() {
+            Some(Draw::Choice(odds, chosen))
+                if odds.site == choice.site && odds.weights == choice.weights =>
+            {
+                *chosen
+            }
+            _ => {
+                self.strayed = true;
+                choice
+                    .weights
+                    .iter()
+                    .position(|&weight| weight > 0.0)
+                    .unwrap_or(0)
+            }
+        }
+    }
+
+    fn amount(&mut self, drawn: &Drawn) -> f64 {
+        self.strayed |=
+            !matches!(self.draws.next(), Some(Draw::Amount(same)) if same.site == drawn.site);
+        self.amounts_before_raised -= 1;
+        if self.amounts_before_raised == -1 {
+            2.0
+        } else {
+            1.0
+        }
+    }
+}
