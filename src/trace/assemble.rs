@@ -52,10 +52,12 @@ pub fn run(spans: &[Span], agents: &Agents, cut: bool, gaps: &mut Gaps) -> Optio
     let tree = tree(spans, |span| {
         span.tool().is_some_and(|tool| agents.is_handoff(tool))
     });
+    // A span without times reads as 1970, which is not when the run began.
+    let earliest = spans.iter().find(|span| span.end_ns > 0);
     let mut run = Assembly {
         spans,
         tree,
-        origin_ns: spans[0].start_ns,
+        origin_ns: earliest.map_or(0, |span| span.start_ns),
         stretches: IndexMap::new(),
     };
     let last_error = run.add_calls(gaps);
@@ -99,7 +101,7 @@ struct Assembly<'a> {
 
 impl<'a> Assembly<'a> {
     fn ms(&self, ns: u64) -> f64 {
-        ((ns - self.origin_ns) / 1000) as f64 / 1000.0
+        (ns.saturating_sub(self.origin_ns) / 1000) as f64 / 1000.0
     }
 
     /// Returns the error of the last attempt at a model call, if it failed.

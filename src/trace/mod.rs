@@ -38,7 +38,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Import> {
     for path in paths {
         let name = crate::files::source_name(path);
         let input = input::open(path).with_context(|| format!("cannot read {name}"))?;
-        if input.head.contains("\"agentprim.") {
+        if input.head.contains("\"agentprim.") && !input.head.contains("\"resource") {
             let text = std::io::read_to_string(input.text)
                 .with_context(|| format!("cannot read {name}"))?;
             let label = path.file_name().unwrap_or_default().to_string_lossy();

@@ -58,10 +58,12 @@ pub fn read(name: &str, mut text: impl BufRead) -> Result<Spans> {
 const EXPECTED: &str =
     "give OTLP/JSON traces, as the OpenTelemetry Collector's file exporter writes them";
 
-/// A line cut inside a string and then ended is a syntax error with nothing after it.
+/// A line that is cut inside a value and then ended has its line break as the offending byte.
 fn stops_short(error: &serde_json::Error, rest: impl BufRead) -> bool {
+    let is_at_line_break =
+        error.column() == 0 || error.to_string().starts_with("control character");
     let blank = |byte: std::io::Result<u8>| byte.is_ok_and(|byte| byte.is_ascii_whitespace());
-    error.is_eof() || (error.is_syntax() && rest.bytes().all(blank))
+    error.is_eof() || (error.is_syntax() && is_at_line_break && rest.bytes().all(blank))
 }
 
 fn last_line(error: &serde_json::Error) -> usize {

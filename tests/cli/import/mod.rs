@@ -209,6 +209,55 @@ fn a_cut_off_last_line_is_a_warning() {
 }
 
 #[test]
+fn a_whole_last_line_that_is_malformed_is_an_error() {
+    let text = recorded("langgraph.jsonl");
+    let open = text.trim_end().strip_suffix('}').unwrap();
+    for (ending, line) in [("},", 3), ("},\n", 3), (",}\n", 3), ("}\n]", 4)] {
+        let error = import(format!("{open}{ending}"), "").exits(2).stderr;
+        assert!(
+            error.starts_with(&format!("error: t.jsonl:{line}:")),
+            "{error}"
+        );
+    }
+    for ending in [",", ",\n", ",\"a\":tr\n", ",\"a\r\n"] {
+        let warning = import(format!("{open}{ending}"), "").success().stderr;
+        assert!(
+            warning.contains("t.jsonl:3: the last line is cut off"),
+            "{warning}"
+        );
+    }
+}
+
+#[test]
+fn a_span_without_times_does_not_start_the_run() {
+    let mut traces = Traces::default();
+    let root = traces.run();
+    traces.turn(root, "a", [10, 20], [5, 5]);
+    let mut export: Value = serde_json::from_str(&traces.text()).unwrap();
+    let spans = &mut export["resourceSpans"][0]["scopeSpans"][0]["spans"];
+    let untimed = json!({"traceId": spans[0]["traceId"], "spanId": "ff"});
+    spans.as_array_mut().unwrap().push(untimed);
+    let run = import(export.to_string(), "--format json").success().json();
+    assert_eq!(run["totals"]["duration_ms"], 1000.0);
+}
+
+#[test]
+fn what_a_trace_does_not_record_is_not_a_difference() {
+    let mut traces = Traces::default();
+    let root = traces.run();
+    traces.turn(root, "a", [10, 20], [5, 5]);
+    let scenario = "input: ''\nagents: {a: {prompt: Go., policy: {set: {context.n: 1}}}}";
+    let real = import(traces.text(), "--save real.json").success();
+    let command = real.then("compare s.yaml real.json --format json");
+    let diff = &command.file("s.yaml", scenario).run().json()["diff"];
+    assert_eq!(
+        columns(&diff["divergences"], &["aspect"]),
+        json!([["message"]])
+    );
+    assert_eq!(diff["state"], json!([]));
+}
+
+#[test]
 fn what_is_not_a_trace_is_a_located_error() {
     let text = recorded("maf.jsonl");
     let broken_middle = text.replacen("}\n", "\n", 1);
@@ -339,4 +388,26 @@ fn a_span_without_a_start_time_is_refused() {
     let error = import(text, "").exits(2).stderr;
     assert!(error.contains("t.jsonl:1:"), "{error}");
     assert!(error.contains("start time is missing"), "{error}");
+}
+
+#[test]
+fn a_real_run_compares_with_a_predicted_one() {
+    let scenario = "agents: {researcher: , writer: , reviewer: }";
+    let predicted = agentprim("simulate s.yaml --save predicted.json")
+        .file("s.yaml", scenario)
+        .run()
+        .success();
+    for name in ["crewai", "langgraph_no_usage"] {
+        let save = predicted
+            .then("import t.jsonl --save real.json")
+            .file("t.jsonl", recorded(&format!("{name}.jsonl")));
+        insta::assert_snapshot!(
+            format!("compare_{name}"),
+            save.run()
+                .success()
+                .then("compare predicted.json real.json")
+                .run()
+                .success()
+        );
+    }
 }
