@@ -165,6 +165,11 @@ impl<'a, 'p> Bounds<'a, 'p> {
         if is_uneven {
             self.notes.push("what is spent before parallel work is cut off depends on its order, and there are too many orders to try".into());
         }
+        if has_traps {
+            self.notes.push(
+                "a run can enter a loop that it never leaves, so there is no least or mean".into(),
+            );
+        }
         if let Some(limit) = survey.uncounted {
             self.notes.push(format!(
                 "counting up to a limit of {} takes too many states, so the worst case is unknown",

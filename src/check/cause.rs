@@ -1,8 +1,8 @@
 //! Turns what a step has done into sightings of faults. Sightings of one cause make one finding.
 
-use super::demand::reads_ledger;
 use super::digest::Digest;
 use super::result::{Kind, Level};
+use crate::engine::state::ValuesRead;
 use crate::engine::{
     BudgetUnit, Ending, Engine, Fact, Fault, FaultKind, Hazard, HazardKind, LimitHit, Retry, State,
     Wait, Which,
@@ -45,8 +45,13 @@ pub enum Incident {
     Caught(Ending),
     /// A limit has cut some work short, and the run has gone on.
     Limited(LimitHit),
-    /// A position among the `expect` lines.
-    Broken(usize),
+    Broken {
+        /// A position among the `expect` lines.
+        line: usize,
+        values: ValuesRead,
+        /// What has ended the run, unless it completed.
+        after: Option<Kind>,
+    },
     Reordered {
         keys: Vec<KeyId>,
         first: AgentId,
@@ -138,8 +143,10 @@ pub fn sightings(engine: &mut Engine, state: &mut State, lines: Lines) -> Vec<Si
             && plan
                 .expectations
                 .iter()
-                .any(|line| reads_outcome(&line.condition));
-        if let Some(mut cause) = of_ending(plan, &ending) {
+                .any(|line| line.condition.reads(|var| var == Var::Outcome));
+        let (outcome, cause) = (ending.kind(), of_ending(plan, &ending));
+        let after = cause.as_ref().map(|cause| cause.kind);
+        if let Some(mut cause) = cause {
             cause.level = if is_expected {
                 Level::Warning
             } else {
@@ -150,24 +157,23 @@ pub fn sightings(engine: &mut Engine, state: &mut State, lines: Lines) -> Vec<Si
         let is_tested = |line: usize| {
             lines == Lines::All
                 || (lines == Lines::WithoutLedger
-                    && !reads_ledger(&plan.expectations[line].condition))
+                    && !plan.expectations[line].condition.reads(Var::is_total))
         };
         let broken = (0..holds.len()).filter(|&line| !holds[line] && is_tested(line));
         seen.extend(broken.map(|line| {
             (
                 Cause::new(Kind::Expectation, Level::Error, line),
-                Incident::Broken(line),
+                Incident::Broken {
+                    line,
+                    values: engine.values_read(state, outcome, line),
+                    after,
+                },
             )
         }));
     }
     seen.into_iter()
         .map(|(cause, incident)| Sighting { cause, incident })
         .collect()
-}
-
-fn reads_outcome(condition: &crate::scenario::plan::Condition) -> bool {
-    super::demand::in_condition(condition)
-        .is_some_and(|expression| expression.reads.iter().any(|read| read.var == Var::Outcome))
 }
 
 fn of_hazard(hazard: &Hazard) -> Cause {

@@ -3,7 +3,7 @@
 use crate::scenario::Plan;
 use crate::scenario::file::Merge;
 use crate::scenario::jinja::{Expression, Glance, Var};
-use crate::scenario::plan::{AgentId, Condition, Formula, KeyId, Rule, Template, ToolId};
+use crate::scenario::plan::{AgentId, Formula, KeyId, Rule, Template, ToolId};
 use indexmap::IndexSet;
 
 /// How much of a value matters.
@@ -43,15 +43,23 @@ impl Need {
     }
 }
 
-/// What is taken to matter in the first place.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Roots {
-    /// The conditions that steer a run.
-    Flow,
-    /// Those, and the `expect` lines.
-    Expectations,
-    /// Those, and all that is written to a key.
-    Writes,
+/// What is taken to matter in the first place, beside the conditions that steer a run.
+#[derive(Clone, Copy)]
+pub struct Roots<'a> {
+    pub expectations: bool,
+    /// Their whole values matter.
+    pub keys: &'a [KeyId],
+}
+
+impl Roots<'_> {
+    pub const FLOW: Self = Roots {
+        expectations: false,
+        keys: &[],
+    };
+    pub const EXPECTATIONS: Self = Roots {
+        expectations: true,
+        keys: &[],
+    };
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -88,80 +96,6 @@ enum Owner<'p> {
     Expect,
 }
 
-pub fn in_condition(condition: &Condition) -> Option<&Expression> {
-    match condition {
-        Condition::Varying(expression) => Some(expression),
-        Condition::Fixed(_) => None,
-    }
-}
-
-pub fn in_template(template: &Template) -> Option<&Expression> {
-    match template {
-        Template::Varying(expression) => Some(expression),
-        Template::Fixed(_) => None,
-    }
-}
-
-pub fn in_formula(formula: &Formula) -> Vec<&Expression> {
-    match formula {
-        Formula::Fixed(_) => Vec::new(),
-        Formula::Varying(expression) => vec![expression],
-        Formula::List(items) => items.iter().flat_map(in_formula).collect(),
-        Formula::Map(fields) => fields
-            .iter()
-            .flat_map(|(_, field)| in_formula(field))
-            .collect(),
-    }
-}
-
-/// What a rule says and passes on.
-fn texts_of(rule: &Rule) -> impl Iterator<Item = &Expression> {
-    let inputs = rule.calls.iter().map(|call| &call.input);
-    let handoffs = rule
-        .handoffs
-        .iter()
-        .flat_map(|handoff| [&handoff.payload, &handoff.reason]);
-    rule.say
-        .iter()
-        .chain(inputs)
-        .chain(handoffs)
-        .filter_map(in_template)
-}
-
-/// Every expression that is evaluated in an agent's turn, those of its tools too.
-pub fn expressions_of(plan: &Plan, id: AgentId) -> Vec<&Expression> {
-    let agent = &plan[id];
-    let tools = agent
-        .tools
-        .iter()
-        .flat_map(|&tool| [&plan[tool].returns, &plan[tool].error]);
-    let mut all: Vec<_> = [&agent.prompt, &agent.task]
-        .into_iter()
-        .chain(tools)
-        .filter_map(in_template)
-        .collect();
-    for rule in &agent.policy {
-        all.extend(in_condition(&rule.when).into_iter().chain(texts_of(rule)));
-        all.extend(rule.sets.iter().flat_map(|set| in_formula(&set.value)));
-    }
-    all
-}
-
-pub fn keys_in(expression: &Expression) -> impl Iterator<Item = KeyId> {
-    expression.reads.iter().filter_map(|read| match read.var {
-        Var::Key(key) => Some(key),
-        _ => None,
-    })
-}
-
-/// Whether it depends on sizes or durations, which most searches leave out.
-pub fn reads_ledger(condition: &Condition) -> bool {
-    let mut reads = in_condition(condition)
-        .into_iter()
-        .flat_map(|expression| &expression.reads);
-    reads.any(|read| matches!(read.var, Var::Tokens | Var::Cost | Var::Seconds))
-}
-
 impl Demand {
     pub fn of(plan: &Plan, roots: Roots) -> Demand {
         let none = |count| vec![Need::default(); count];
@@ -169,16 +103,12 @@ impl Demand {
             visits: none(plan.agents.len()),
             calls: none(plan.agents.len()),
             uses: none(plan.tools.len()),
-            keys: vec![
-                if roots == Roots::Writes {
-                    Need::EXACT
-                } else {
-                    Need::default()
-                };
-                plan.keys.len()
-            ],
+            keys: none(plan.keys.len()),
             ..Demand::default()
         };
+        for key in roots.keys {
+            demand.keys[key.index()] = Need::EXACT;
+        }
         loop {
             let before = demand.clone();
             demand.follow_conditions(plan, roots);
@@ -193,11 +123,10 @@ impl Demand {
     fn follow_conditions(&mut self, plan: &Plan, roots: Roots) {
         let mut conditions = Vec::new();
         for id in plan.agent_ids() {
-            let edges = plan[id]
-                .edges
-                .iter()
-                .map(|&edge| &plan[plan[id].member_of].graph.edges[edge as usize]);
-            conditions.extend(edges.map(|edge| (&edge.when, Owner::After(id))));
+            conditions.extend(
+                plan.edges_from(id)
+                    .map(|edge| (&edge.when, Owner::After(id))),
+            );
             conditions.extend(
                 plan[id]
                     .policy
@@ -211,7 +140,7 @@ impl Demand {
                 .flat_map(|team| &team.until)
                 .map(|until| (until, Owner::Until)),
         );
-        if roots >= Roots::Expectations {
+        if roots.expectations {
             conditions.extend(
                 plan.expectations
                     .iter()
@@ -219,7 +148,7 @@ impl Demand {
             );
         }
         for (condition, owner) in conditions {
-            if let Some(expression) = in_condition(condition) {
+            if let Some(expression) = condition.expression() {
                 self.follow(
                     plan,
                     expression,
@@ -237,18 +166,18 @@ impl Demand {
         for id in plan.agent_ids() {
             for prompt in [&plan[id].prompt, &plan[id].task]
                 .into_iter()
-                .filter_map(in_template)
+                .filter_map(Template::expression)
             {
                 self.follow(plan, prompt, Owner::Agent(id), Need::default());
             }
-            for text in plan[id].policy.iter().flat_map(texts_of) {
+            for text in plan[id].policy.iter().flat_map(Rule::texts) {
                 self.follow(plan, text, Owner::Agent(id), self.texts);
             }
         }
         for (id, tool) in (0..).map(ToolId).zip(&plan.tools) {
             for text in [&tool.returns, &tool.error]
                 .into_iter()
-                .filter_map(in_template)
+                .filter_map(Template::expression)
             {
                 self.follow(plan, text, Owner::Tool(id), self.texts);
             }
@@ -267,7 +196,7 @@ impl Demand {
                     plan[set.key].merge == Some(Merge::Add) && need.is_any() && !only_grows;
                 let need = *need;
                 let is_text = matches!(set.value, Formula::Varying(_));
-                for expression in in_formula(&set.value) {
+                for expression in set.value.expressions() {
                     if !self.counts_up(plan, set.key, expression) {
                         let need = Need {
                             exact: need.exact
@@ -364,7 +293,7 @@ impl Demand {
             (Var::Turns(agent), _) => self.visits[agent.index()].add(need),
             (Var::Key(key), _) => self.keys[key.index()].add(need),
             (Var::Reply, Owner::Rule(agent, rule)) => {
-                if let Some(say) = rule.say.as_ref().and_then(in_template) {
+                if let Some(say) = rule.say.as_ref().and_then(Template::expression) {
                     self.follow(plan, say, Owner::Agent(agent), need);
                 }
             }
@@ -407,7 +336,7 @@ impl Demand {
 fn may_fail_for_some_values(plan: &Plan, expression: &Expression) -> bool {
     let has = |words: &[&str]| words.iter().any(|word| expression.source.contains(word));
     let computes = expression.reads.iter().any(|read| read.glance.is_none());
-    let may_be_unset = keys_in(expression).any(|key| plan[key].initial.is_none());
+    let may_be_unset = expression.keys().any(|key| plan[key].initial.is_none());
     (computes && has(&[" / ", " // ", " % "]))
         || (may_be_unset && (has(&["{%"]) || computes && has(&[" if ", " and ", " or "])))
 }

@@ -2,7 +2,7 @@
 
 use super::bounds::LoopEnding;
 use super::cause::{Cause, Incident, Sighting, is_planned_stop};
-use super::demand::reads_ledger;
+
 use super::graph::{Edge, Node};
 use super::model::Amounts;
 use super::order::races;
@@ -14,6 +14,7 @@ use super::witness::{Route, Runner, Trail, first_option, last_option, show};
 use super::{Options, words};
 use crate::engine::{Hazard, HazardKind};
 use crate::scenario::Plan;
+use crate::scenario::jinja::Var;
 use indexmap::IndexMap;
 
 pub struct Shown {
@@ -171,7 +172,7 @@ impl<'a, 'p> Gathering<'a, 'p> {
         });
         if !is_complete {
             self.gaps.push(
-                "only some orders of parallel work were compared for `order-dependent`".into(),
+                "only some orders of parallel work, and some choices after them, were compared for `order-dependent`".into(),
             );
         }
         for race in races {
@@ -317,7 +318,10 @@ impl<'a, 'p> Gathering<'a, 'p> {
         for_odds: Option<&Explored>,
     ) -> (bool, Option<f64>) {
         let survey = self.survey;
-        let is_about_totals = matches!(shown.incident, Incident::Broken(line) if reads_ledger(&self.plan.expectations[line].condition));
+        let reads_totals =
+            |line: usize| self.plan.expectations[line].condition.reads(Var::is_total);
+        let is_about_totals =
+            matches!(shown.incident, Incident::Broken { line, .. } if reads_totals(line));
         let judges: Vec<&Explored> = match survey.for_odds() {
             _ if is_about_totals => survey.sized.iter().collect(),
             Some(exact) => vec![exact],

@@ -4,56 +4,16 @@
 //! two ways: through what they share at any step (a lock, a counter that a condition reads), and
 //! through what one of them lands as it ends.
 
-use super::demand::{Demand, Roots, expressions_of, in_condition, keys_in};
+use super::demand::{Demand, Roots};
+use super::footprint::{self, Footprint, keys_read};
 use super::model::Model;
 use super::walker::Position;
 use crate::engine::About;
 use crate::engine::state::{Progress, Store, TeamState, Turn, TurnId};
 use crate::mapping::construct::{Orchestrator, Role};
-use crate::mapping::limit::Then;
-use crate::mapping::rules::FanIn;
-use crate::scenario::Plan;
-use crate::scenario::file::Merge;
-use crate::scenario::jinja::{Expression, Var};
-use crate::scenario::plan::{AgentId, Edge, Target, ToolId, UNTRUSTED};
-
-/// Sets of ids, a bit each. Two ids that share a bit only make the test stricter.
-#[derive(Clone, Copy, Default)]
-struct Footprint {
-    /// Agents, tools and locks that remember their use.
-    exclusive: u128,
-    reads: u128,
-    writes: u128,
-    /// The writes whose order matters.
-    replaces: u128,
-    /// It posts, hands off or declares the work done.
-    redirects: bool,
-}
-
-impl Footprint {
-    fn add(&mut self, other: Footprint) {
-        self.exclusive |= other.exclusive;
-        self.reads |= other.reads;
-        self.writes |= other.writes;
-        self.replaces |= other.replaces;
-        self.redirects |= other.redirects;
-    }
-
-    fn clashes_with(&self, other: &Footprint) -> bool {
-        (self.replaces & other.writes) | (self.writes & other.replaces) != 0
-    }
-}
-
-fn bit(index: usize) -> u128 {
-    1 << (index % 128)
-}
-
-fn keys_read<'e>(expressions: impl IntoIterator<Item = &'e Expression>) -> u128 {
-    expressions
-        .into_iter()
-        .flat_map(keys_in)
-        .fold(0, |all, key| all | bit(key.index()))
-}
+use crate::mapping::rules::{FanIn, MergeOrder};
+use crate::scenario::jinja::Var;
+use crate::scenario::plan::{AgentId, KeyId, Target, UNTRUSTED};
 
 /// What has to hold for a request to go first.
 #[derive(Clone, Copy, Default)]
@@ -79,55 +39,39 @@ pub struct Independence<'a, 'p> {
 impl<'a, 'p> Independence<'a, 'p> {
     pub fn new(model: &'a Model<'p>) -> Self {
         let plan = model.plan;
-        let demand = Demand::of(plan, Roots::Writes);
-        let tools: Vec<_> = (0..plan.tools.len() as u32)
-            .map(|id| tool_footprint(plan, &demand, ToolId(id)))
-            .collect();
-        let own: Vec<_> = (0..plan.agents.len() as u32)
-            .map(|id| own_footprint(model, &demand, &tools, AgentId(id)))
-            .collect();
-        let with_inner = |id: u32| {
-            inside(plan, AgentId(id))
-                .into_iter()
-                .fold(Footprint::default(), |mut all, inner| {
-                    all.add(own[inner.index()]);
-                    all
-                })
+        let keys: Vec<_> = (0..plan.keys.len() as u32).map(KeyId).collect();
+        let demand = Demand::of(
+            plan,
+            Roots {
+                keys: &keys,
+                ..Roots::EXPECTATIONS
+            },
+        );
+        let tools = footprint::of_tools(plan, &demand);
+
+        let changes_at_any_step = |var| {
+            matches!(
+                var,
+                Var::Turns(_)
+                    | Var::Uses(_)
+                    | Var::Speakers
+                    | Var::ModelCalls
+                    | Var::Tokens
+                    | Var::Cost
+            )
         };
-        let of_teams = plan.teams.iter().flat_map(|team| {
-            team.graph
-                .edges
-                .iter()
-                .map(|edge| &edge.when)
-                .chain(&team.until)
-        });
-        let mut reads = of_teams
-            .filter_map(in_condition)
-            .flat_map(|expression| &expression.reads);
         let has_untrusted = plan.tools.iter().any(|tool| tool.untrusted)
             || plan.requests.iter().any(|request| request.untrusted);
         let has_marks = plan.agents.iter().any(|agent| !agent.reads.is_empty())
             || (has_untrusted && model.traits.marks & UNTRUSTED != 0);
         Independence {
             model,
-            agents: if model.may_run_in_parallel {
-                (0..plan.agents.len() as u32).map(with_inner).collect()
-            } else {
-                own.clone()
-            },
+            agents: footprint::of_agents(model, &demand, &tools),
             tools,
             is_watched: demand.speakers
-                || reads.any(|read| {
-                    matches!(
-                        read.var,
-                        Var::Turns(_)
-                            | Var::Uses(_)
-                            | Var::Speakers
-                            | Var::ModelCalls
-                            | Var::Tokens
-                            | Var::Cost
-                    )
-                }),
+                || plan
+                    .team_conditions()
+                    .any(|condition| condition.reads(changes_at_any_step)),
             order_is_read: demand.last_in_log
                 || (has_marks && model.traits.window > 0)
                 || (demand.texts.is_any() && plan.teams.len() > 1),
@@ -248,8 +192,8 @@ impl<'a, 'p> Independence<'a, 'p> {
             keys_read(
                 agents
                     .iter()
-                    .flat_map(|&from| self.edges(team, from))
-                    .filter_map(|edge| in_condition(&edge.when)),
+                    .flat_map(|&from| self.model.plan.edges_from(from))
+                    .filter_map(|edge| edge.when.expression()),
             )
         };
         let is_read_meanwhile = !in_waves
@@ -273,24 +217,11 @@ impl<'a, 'p> Independence<'a, 'p> {
 
     fn takes_latest(&self, team: &TeamState) -> bool {
         let plan = self.model.plan;
-        plan.rules(plan[team.id].rules, Role::Member).merge
-            == crate::mapping::rules::MergeOrder::Latest
+        plan.rules(plan[team.id].rules, Role::Member).merge == MergeOrder::Latest
     }
 
     fn together(&self, agents: &[AgentId]) -> Footprint {
-        let mut all = Footprint::default();
-        agents
-            .iter()
-            .for_each(|agent| all.add(self.agents[agent.index()]));
-        all
-    }
-
-    fn edges(&self, team: &TeamState, from: AgentId) -> impl Iterator<Item = &'p Edge> + use<'p> {
-        let (plan, id) = (self.model.plan, team.id);
-        plan[from]
-            .edges
-            .iter()
-            .map(move |&edge| &plan[id].graph.edges[edge as usize])
+        Footprint::of_all(&self.agents, agents)
     }
 
     /// Adds the agents that the first `ended` of these can start without any other's help.
@@ -300,7 +231,7 @@ impl<'a, 'p> Independence<'a, 'p> {
         let (mut index, mut order_matters, first_new) = (0, false, agents.len());
         while let Some(&from) = agents.get(index).filter(|_| index < ended) {
             index += 1;
-            for edge in self.edges(team, from) {
+            for edge in self.model.plan.edges_from(from) {
                 let heard = |gate: u32, slot: usize| {
                     team.gates
                         .get(&gate)
@@ -313,8 +244,8 @@ impl<'a, 'p> Independence<'a, 'p> {
                 let is_heard_twice = |gate: u32| {
                     sources(gate).any(|(slot, &source)| source == from && heard(gate, slot))
                 };
-                order_matters |= edge.gate.is_some() && in_condition(&edge.when).is_some();
-                for inlet in edge.to.iter().flatten() {
+                order_matters |= edge.gate.is_some() && edge.when.expression().is_some();
+                for inlet in edge.inlets() {
                     let mut on_the_way = edge
                         .gate
                         .into_iter()
@@ -333,95 +264,4 @@ impl<'a, 'p> Independence<'a, 'p> {
         }
         order_matters
     }
-}
-
-fn tool_footprint(plan: &Plan, demand: &Demand, id: ToolId) -> Footprint {
-    let lock = plan[id].lock.map_or(0, |lock| {
-        bit(plan.agents.len() + plan.tools.len() + lock.index())
-    });
-    let counted = if demand.uses[id.index()].is_any() {
-        bit(plan.agents.len() + id.index())
-    } else {
-        0
-    };
-    Footprint {
-        exclusive: lock | counted,
-        ..Footprint::default()
-    }
-}
-
-fn own_footprint(model: &Model, demand: &Demand, tools: &[Footprint], id: AgentId) -> Footprint {
-    let (plan, agent) = (model.plan, &model.plan[id]);
-    let resumes = Role::ALL
-        .iter()
-        .flat_map(|&role| &plan.rules(agent.rules, role).limits)
-        .any(|limit| limit.then == Then::Results);
-    let remembers = demand.visits[id.index()].is_any()
-        || demand.calls[id.index()].is_any()
-        || agent
-            .policy
-            .iter()
-            .any(|rule| rule.once.is_some() || (resumes && !rule.calls.is_empty()))
-        || agent.budget.is_some()
-        || agent.team.is_some()
-        || model.remembers[id.index()];
-    let mut footprint = Footprint {
-        exclusive: if remembers { bit(id.index()) } else { 0 },
-        reads: keys_read(expressions_of(plan, id)),
-        redirects: agent
-            .policy
-            .iter()
-            .any(|rule| rule.done || !rule.posts.is_empty() || !rule.handoffs.is_empty()),
-        ..Footprint::default()
-    };
-    if let Some(team) = agent.team.map(|team| &plan[team]) {
-        footprint.reads |= keys_read(
-            team.graph
-                .edges
-                .iter()
-                .map(|edge| &edge.when)
-                .chain(&team.until)
-                .filter_map(in_condition),
-        );
-        if plan.rules(agent.rules, Role::Member).writes_back
-            == crate::mapping::rules::WritesBack::All
-            && !plan.keys.is_empty()
-        {
-            (footprint.writes, footprint.replaces) = (!0, !0);
-        }
-    }
-    footprint.reads |= agent
-        .waits_for
-        .iter()
-        .fold(0, |all, key| all | bit(key.index()));
-    agent
-        .tools
-        .iter()
-        .for_each(|tool| footprint.add(tools[tool.index()]));
-    for set in agent.policy.iter().flat_map(|rule| &rule.sets) {
-        footprint.writes |= bit(set.key.index());
-        footprint.replaces |= if plan[set.key].merge == Some(Merge::Add) {
-            0
-        } else {
-            bit(set.key.index())
-        };
-    }
-    footprint
-}
-
-/// The agent, and all that may run before its turn ends.
-fn inside(plan: &Plan, id: AgentId) -> indexmap::IndexSet<AgentId> {
-    let mut found = indexmap::IndexSet::from([id]);
-    let mut index = 0;
-    while let Some(&outer) = found.get_index(index) {
-        index += 1;
-        let agent = &plan[outer];
-        found.extend(agent.helpers.iter().chain(&agent.handoffs));
-        let team = agent.team.or(agent.is_lead.then_some(agent.member_of));
-        found.extend(
-            team.into_iter()
-                .flat_map(|team| plan[team].order.iter().chain([&plan[team].lead])),
-        );
-    }
-    found
 }

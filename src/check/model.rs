@@ -1,13 +1,13 @@
 //! What one search tells apart, and at which amounts.
 
 use super::counters::Counters;
-use super::demand::{Demand, Need, Roots, expressions_of, in_condition};
+use super::demand::{Demand, Need, Roots};
 use super::traits::Traits;
 use crate::engine::state::Ledger;
 use crate::mapping::construct::{Orchestrator, Role};
 use crate::mapping::rules::{MergeOrder, Remembers, Schedule};
 use crate::scenario::Plan;
-use crate::scenario::plan::{AgentId, Drawn, TeamId};
+use crate::scenario::plan::{AgentId, Drawn, KeyId, TeamId};
 use std::rc::Rc;
 
 /// The share of samples under the figure that stands for the most of a quantity with no upper end.
@@ -75,19 +75,7 @@ impl<'p> Model<'p> {
                 .iter()
                 .any(|&role| plan.rules(plan[id].rules, role).remembers == Remembers::Own)
         };
-        let of_teams = plan.teams.iter().flat_map(|team| {
-            team.graph
-                .edges
-                .iter()
-                .map(|edge| &edge.when)
-                .chain(&team.until)
-        });
-        let conditions = of_teams
-            .chain(plan.expectations.iter().map(|line| &line.condition))
-            .filter_map(in_condition);
-        let mut expressions = ids()
-            .flat_map(|id| expressions_of(plan, id))
-            .chain(conditions);
+
         let has_marks = plan.agents.iter().any(|agent| !agent.reads.is_empty())
             || plan.tools.iter().any(|tool| tool.effect);
         Model {
@@ -96,7 +84,7 @@ impl<'p> Model<'p> {
             amounts,
             with_ledger: false,
             reduced: true,
-            tests_expectations: roots >= Roots::Expectations,
+            tests_expectations: roots.expectations,
             may_run_in_parallel: may_run_in_parallel(plan),
             order_shows: demand.last_in_log
                 || traits.contested_keys.contains(&true)
@@ -109,7 +97,7 @@ impl<'p> Model<'p> {
                         .agents
                         .iter()
                         .any(|agent| agent.model.is_none() && !agent.policy.is_empty()),
-            ignores_case: expressions.any(|expression| {
+            ignores_case: plan.expressions().any(|expression| {
                 ["lower", "upper"]
                     .iter()
                     .any(|name| expression.source.contains(name))
@@ -122,6 +110,27 @@ impl<'p> Model<'p> {
             traits: traits.clone(),
             demand: Rc::new(demand),
         }
+    }
+
+    /// Tells two states apart if they can leave these keys with other values.
+    pub fn of_keys(&self, keys: &[KeyId]) -> Self {
+        let count = self.plan.keys.len();
+        let traits = Traits {
+            read_keys: vec![true; count],
+            contested_keys: vec![false; count],
+            ..Traits::clone(&self.traits)
+        };
+        let roots = Roots {
+            keys,
+            ..Roots::FLOW
+        };
+        Model::new(
+            self.plan,
+            &Rc::new(traits),
+            roots,
+            self.counters.clone(),
+            self.amounts,
+        )
     }
 
     pub fn reducing(self, reduced: bool) -> Self {

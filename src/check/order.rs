@@ -1,28 +1,27 @@
 //! Finds the keys whose final value depends on who finishes first.
 //!
 //! Any two orders differ by a series of swaps of neighbouring steps. So wherever the search has left
-//! the order open, this runs both orders of a pair of steps to the end, with the same choices.
+//! the order open, this runs both orders of a pair of steps with the same choices, until the two runs
+//! can no longer be told apart or have ended.
 
 use super::cause::{Cause, Incident, Sighting};
-use super::demand::{in_formula, keys_in};
 use super::graph::Node;
-use super::model::Amounts;
+use super::model::Model;
 use super::result::{Kind, Level};
 use super::search::Explored;
-use super::walker::{Picks, possible_options};
-use super::witness::{Route, Runner, Trail};
-use crate::engine::{Choice, Ending, HazardKind};
+use super::swap::{Finished, Swapped, Trial, swap};
+use super::witness::{Route, Trail};
 use crate::scenario::Plan;
 use crate::scenario::file::Merge;
-use crate::scenario::jinja::to_json;
-use crate::scenario::plan::{AgentId, KeyId, SiteId};
+use crate::scenario::jinja::Expression;
+use crate::scenario::plan::{KeyId, Template};
 use indexmap::IndexMap;
 use serde_json::Value as Json;
+use std::collections::VecDeque;
 
-const MOST_STEPS: usize = 60_000;
-const MOST_STEPS_IN_A_RUN: usize = 300;
+const MOST_STEPS: usize = 100_000;
 /// The sets of later choices that are tried for one swap.
-const MOST_TRIALS: usize = 32;
+const MOST_TRIALS: usize = 256;
 
 pub struct Race {
     pub sighting: Sighting,
@@ -31,63 +30,50 @@ pub struct Race {
     pub values: [Json; 2],
 }
 
-/// One option for each site, whenever it is met and by whom, with the options still to try.
-type Trial = IndexMap<SiteId, (u32, Vec<u32>)>;
-
-struct Finished {
-    values: Vec<Json>,
-    agents: [AgentId; 2],
-    /// The keys that another finding accounts for.
-    explained: Vec<KeyId>,
-    trail: Trail,
-}
-
-/// The second value tells whether every swap was tried.
+/// The second value tells whether every swap was tried, with all later choices.
 pub fn races(explored: &Explored) -> (Vec<Race>, bool) {
     let (graph, plan) = (&explored.graph, explored.model.plan);
-    let mut swaps = Swaps {
-        plan,
-        steps: 0,
-        found: IndexMap::new(),
+    let has_finding = |key: &KeyId| {
+        let causes =
+            [Kind::LostUpdate, Kind::WriteConflict].map(|kind| Cause::new(kind, Level::Error, key));
+        causes.iter().any(|cause| graph.causes.contains_key(cause))
     };
     let mut unsettled = written_keys(plan);
-    unsettled.retain(|key| {
-        !graph.causes.keys().any(|cause| {
-            [Kind::LostUpdate, Kind::WriteConflict]
-                .into_iter()
-                .any(|kind| *cause == Cause::new(kind, Level::Error, key))
-        })
-    });
-    for node in (0..graph.node_count() as Node).filter(|_| graph.has_orders) {
+    unsettled.retain(|key| !has_finding(key));
+    if unsettled.is_empty() || !graph.has_orders {
+        return (Vec::new(), true);
+    }
+    let mut swaps = Swaps {
+        model: explored.model.of_keys(&unsettled),
+        unsettled,
+        steps: 0,
+        found: IndexMap::new(),
+        has_given_up: false,
+    };
+    let pairs = (0..graph.node_count() as Node).flat_map(|node| {
         let actions: Vec<_> = graph
             .actions(node)
             .map(|edges| edges[0].action as usize)
             .collect();
-        let pairs = actions.iter().enumerate().flat_map(|(index, &first)| {
-            actions[index + 1..]
-                .iter()
-                .map(move |&second| [first, second])
-        });
-        for pair in pairs {
-            if unsettled.is_empty() || swaps.steps > MOST_STEPS {
-                return (swaps.found.into_values().collect(), unsettled.is_empty());
-            }
-            swaps.try_both_ways(
-                &Route::new(graph, &graph.path_to(node), &[]),
-                pair,
-                &mut unsettled,
-            );
+        let pairs =
+            (0..actions.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
+        pairs
+            .map(|pair| (node, pair.map(|index| actions[index])))
+            .collect::<Vec<_>>()
+    });
+    for (node, pair) in pairs {
+        swaps.has_given_up |= swaps.steps > MOST_STEPS;
+        if swaps.unsettled.is_empty() || swaps.steps > MOST_STEPS {
+            break;
         }
+        swaps.try_both_ways(&Route::new(graph, &graph.path_to(node), &[]), pair);
     }
-    (swaps.found.into_values().collect(), true)
+    let is_complete = swaps.unsettled.is_empty() || !swaps.has_given_up;
+    (swaps.found.into_values().collect(), is_complete)
 }
 
 fn written_keys(plan: &Plan) -> Vec<KeyId> {
-    let sets = plan
-        .agents
-        .iter()
-        .flat_map(|agent| &agent.policy)
-        .flat_map(|rule| &rule.sets);
+    let sets = plan.policy_rules().flat_map(|rule| &rule.sets);
     let mut keys: Vec<_> = sets.map(|set| set.key).collect();
     keys.sort();
     keys.dedup();
@@ -95,89 +81,37 @@ fn written_keys(plan: &Plan) -> Vec<KeyId> {
 }
 
 struct Swaps<'p> {
-    plan: &'p Plan,
+    /// The keys that no finding accounts for yet.
+    unsettled: Vec<KeyId>,
+    /// Tells states apart by what they can make of those keys.
+    model: Model<'p>,
     steps: usize,
     found: IndexMap<KeyId, Race>,
+    has_given_up: bool,
 }
 
 impl Swaps<'_> {
-    fn try_both_ways(
-        &mut self,
-        route: &Route,
-        [first, second]: [usize; 2],
-        unsettled: &mut Vec<KeyId>,
-    ) {
-        let mut trial = Trial::new();
+    /// Those with the fewest departures from the usual choices come first.
+    fn try_both_ways(&mut self, route: &Route, pair: [usize; 2]) {
+        let mut trials = VecDeque::from([Trial::default()]);
         for _ in 0..MOST_TRIALS {
-            let runs =
-                [[first, second], [second, first]].map(|pair| self.run(route, pair, &mut trial));
-            if let [Some(one), Some(other)] = runs {
-                self.compare(one, other, unsettled);
-            }
-            while trial.last().is_some_and(|(_, (_, rest))| rest.is_empty()) {
-                trial.pop();
-            }
-            match trial.last_mut() {
-                Some((_, (option, rest))) if !unsettled.is_empty() => *option = rest.remove(0),
-                _ => return,
-            }
-        }
-    }
-
-    fn run(&mut self, route: &Route, pair: [usize; 2], trial: &mut Trial) -> Option<Finished> {
-        let mut choose = |choice: Choice| {
-            let entry = trial.entry(choice.site).or_insert_with(|| {
-                let mut options: Vec<_> = possible_options(choice).collect();
-                (options.remove(0), options)
-            });
-            possible_options(choice)
-                .find(|&option| option == entry.0)
-                .unwrap_or(0)
-        };
-        let mut runner = Runner::new(self.plan, Amounts::Least);
-        runner.follow(route, &mut choose, |_| false);
-        let pair = [
-            *runner.position.open.get(pair[0])?,
-            *runner.position.open.get(pair[1])?,
-        ];
-        let (mut explained, mut first) = (Vec::new(), pair.iter());
-        for _ in 0..MOST_STEPS_IN_A_RUN {
-            let open = &runner.position.open;
-            let oldest = || (0..open.len()).min_by_key(|&index| open[index].number);
-            let action = first
-                .next()
-                .and_then(|wanted| open.iter().position(|open| open.number == wanted.number));
-            let Some(action) = action.or_else(oldest) else {
+            let has_work = !self.unsettled.is_empty() && self.steps <= MOST_STEPS;
+            let Some(mut trial) = trials.pop_front_if(|_| has_work) else {
                 break;
             };
-            for Sighting { incident, .. } in runner.step(action, Picks::new(), &mut choose) {
-                if let Incident::Hazard(hazard) = incident
-                    && let HazardKind::LostUpdate { key, .. } | HazardKind::ReadUnset { key } =
-                        hazard.kind
-                {
-                    explained.push(key);
-                }
+            match swap(&self.model, route, pair, &mut trial, &mut self.steps) {
+                Swapped::Alike => {}
+                Swapped::TooLong => self.has_given_up = true,
+                Swapped::Completed(runs) => self.compare(*runs),
             }
+            let room = MOST_TRIALS.saturating_sub(trials.len());
+            trials.extend(trial.departures().take(room));
         }
-        self.steps += runner.trail.tape.order.len();
-        let values = runner
-            .position
-            .state
-            .values()
-            .cells()
-            .iter()
-            .map(|cell| to_json(&cell.value))
-            .collect();
-        matches!(runner.position.state.ending, Some(Ending::Completed)).then(|| Finished {
-            values,
-            agents: pair.map(|open| open.agent),
-            explained,
-            trail: runner.into_trail(),
-        })
+        self.has_given_up |= !trials.is_empty();
     }
 
-    fn compare(&mut self, one: Finished, other: Finished, unsettled: &mut Vec<KeyId>) {
-        let plan = self.plan;
+    fn compare(&mut self, [one, other]: [Finished; 2]) {
+        let plan = self.model.plan;
         let differs = |key: &KeyId| !same(&one.values[key.index()], &other.values[key.index()]);
         let explained = derived_from(
             plan,
@@ -187,10 +121,11 @@ impl Swaps<'_> {
                 .copied()
                 .collect(),
         );
-        let mut keys: Vec<_> = unsettled
-            .extract_if(.., |key| differs(key))
-            .filter(|key| !explained.contains(key))
-            .collect();
+        let mut keys: Vec<_> = self.unsettled.extract_if(.., |key| differs(key)).collect();
+        if !keys.is_empty() {
+            self.model = self.model.of_keys(&self.unsettled);
+        }
+        keys.retain(|key| !explained.contains(key));
         keys.sort_by_key(|&key| plan[key].merge == Some(Merge::Append));
         let Some(&key) = keys.first() else { return };
         let is_shuffled = |key: KeyId| {
@@ -257,18 +192,13 @@ fn derived_from(plan: &Plan, mut keys: Vec<KeyId>) -> Vec<KeyId> {
     let mut index = 0;
     while let Some(&source) = keys.get(index) {
         index += 1;
-        for rule in plan.agents.iter().flat_map(|agent| &agent.policy) {
-            let texts = super::demand::in_condition(&rule.when)
-                .into_iter()
-                .chain(rule.say.iter().filter_map(super::demand::in_template));
-            let is_read = texts.flat_map(keys_in).any(|key| key == source);
+        let reads_it = |expression: &Expression| expression.keys().any(|key| key == source);
+        for rule in plan.policy_rules() {
+            let said = rule.say.as_ref().and_then(Template::expression);
+            let is_read = rule.when.expression().into_iter().chain(said).any(reads_it);
             for set in &rule.sets {
                 if !keys.contains(&set.key)
-                    && (is_read
-                        || in_formula(&set.value)
-                            .into_iter()
-                            .flat_map(keys_in)
-                            .any(|key| key == source))
+                    && (is_read || set.value.expressions().into_iter().any(reads_it))
                 {
                     keys.push(set.key);
                 }

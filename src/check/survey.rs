@@ -5,7 +5,7 @@
 //! 3. With sizes and time too, if a window, a budget or a condition depends on them.
 
 use super::counters::{Counter, Counters};
-use super::demand::{Roots, reads_ledger};
+use super::demand::Roots;
 use super::graph::{Begins, To};
 use super::loops::{Lasso, Loops};
 use super::model::{Amounts, Model};
@@ -13,6 +13,7 @@ use super::search::{Budget, Explored, explore};
 use super::spend::{Aim, measure};
 use super::traits::Traits;
 use crate::scenario::Plan;
+use crate::scenario::jinja::Var;
 use std::rc::Rc;
 
 /// A count that can get this far may be left out, if keeping it takes too many states.
@@ -76,7 +77,7 @@ impl<'p> Survey<'p> {
             ..budget
         };
         let loops = Loops::new(explore(
-            model(Roots::Flow, all.only(|ceiling| ceiling.steers)),
+            model(Roots::FLOW, all.only(|ceiling| ceiling.steers)),
             None,
             first,
         ));
@@ -88,7 +89,7 @@ impl<'p> Survey<'p> {
             uncounted: None,
             sized: Vec::new(),
         };
-        survey.count(all, budget, |counters| model(Roots::Expectations, counters));
+        survey.count(all, budget, |counters| model(Roots::EXPECTATIONS, counters));
         survey.measure_sizes(budget);
         survey
     }
@@ -221,14 +222,7 @@ impl<'p> Survey<'p> {
     /// Whether sizes or time can change the course of a run.
     pub fn ledger_steers(&self) -> bool {
         let plan = self.main().model.plan;
-        let mut conditions = plan.teams.iter().flat_map(|team| {
-            team.graph
-                .edges
-                .iter()
-                .map(|edge| &edge.when)
-                .chain(&team.until)
-        });
-        conditions.any(reads_ledger)
+        steers_by_totals(plan)
             || self
                 .sized
                 .iter()
@@ -243,6 +237,11 @@ impl<'p> Survey<'p> {
             _ => Some(self.main()).filter(|main| main.graph.is_complete),
         }
     }
+}
+
+fn steers_by_totals(plan: &Plan) -> bool {
+    plan.team_conditions()
+        .any(|condition| condition.reads(Var::is_total))
 }
 
 /// The highest limit that may be left out.
@@ -266,13 +265,7 @@ fn largest(counters: &Counters) -> Option<u64> {
 /// Whether, even at the greatest amounts, too few runs meet a window or budget to show in any figure.
 fn hardly_meets_ledger(sized: &Explored) -> bool {
     let (graph, plan) = (&sized.graph, sized.model.plan);
-    let mut conditions = plan.teams.iter().flat_map(|team| {
-        team.graph
-            .edges
-            .iter()
-            .map(|edge| &edge.when)
-            .chain(&team.until)
-    });
+
     let meets = |edge: &super::graph::Edge| {
         edge.to == To::Unexplored
             || graph
@@ -285,7 +278,7 @@ fn hardly_meets_ledger(sized: &Explored) -> bool {
         in_trap: &|_| 1.0,
     };
     !graph.has_unknown_odds
-        && !conditions.any(reads_ledger)
+        && !steers_by_totals(plan)
         && sized
             .expected_under(&gain, f64::max)
             .is_some_and(|risk| risk < 1e-14)

@@ -1,17 +1,17 @@
 //! What a plan makes use of, and so what a search has to tell apart.
 
-use super::demand::{expressions_of, in_condition, keys_in};
 use crate::mapping::construct::{Orchestrator, Role};
 use crate::mapping::rules::{Remembers, Resume, Rules, Sees, Shares, Transfer};
 use crate::scenario::Plan;
 use crate::scenario::file::Merge;
-use crate::scenario::jinja::Var;
-use crate::scenario::plan::{AgentId, Drawn, Marks, Projection, UNTRUSTED, View};
+use crate::scenario::jinja::{Expression, Var};
+use crate::scenario::plan::{AgentId, Drawn, Edge, Marks, Projection, UNTRUSTED, View};
 use crate::scenario::quantity::Quantity;
 
 /// A longer window is told apart by only this many of its messages.
 const LONGEST_WINDOW: u32 = 64;
 
+#[derive(Clone)]
 pub struct Traits {
     /// The marks that can lead to a hazard.
     pub marks: Marks,
@@ -61,7 +61,7 @@ impl Traits {
             .filter_map(|(id, rules)| rules.window.size(plan[plan[id].member_of].order.len()));
         let expressions: Vec<_> = plan
             .agent_ids()
-            .flat_map(|id| expressions_of(plan, id))
+            .flat_map(|id| plan.expressions_of(id))
             .collect();
         let (sizes, durations) = quantities(plan);
         let varies = |drawn: &&Drawn| !matches!(drawn.quantity, Quantity::Fixed(_));
@@ -163,12 +163,7 @@ fn roles(plan: &Plan) -> Vec<Vec<Role>> {
             add(id, Role::Called);
         }
     }
-    for inlet in plan
-        .teams
-        .iter()
-        .flat_map(|team| &team.graph.edges)
-        .flat_map(|edge| edge.to.iter().flatten())
-    {
+    for inlet in plan.edges().flat_map(Edge::inlets) {
         add(inlet.agent, inlet.role);
     }
     roles
@@ -215,26 +210,13 @@ fn quantities(plan: &Plan) -> (Vec<&Drawn>, Vec<&Drawn>) {
 
 fn read_keys(plan: &Plan) -> Vec<bool> {
     let mut read = vec![false; plan.keys.len()];
-    let of_teams = plan.teams.iter().flat_map(|team| {
-        team.graph
-            .edges
-            .iter()
-            .map(|edge| &edge.when)
-            .chain(&team.until)
-    });
-    let conditions = of_teams
-        .chain(plan.expectations.iter().map(|line| &line.condition))
-        .filter_map(in_condition);
-    let expressions = plan
-        .agent_ids()
-        .flat_map(|id| expressions_of(plan, id))
-        .chain(conditions);
+
     let awaited = plan
         .agents
         .iter()
         .flat_map(|agent| agent.waits_for.iter().copied());
-    expressions
-        .flat_map(keys_in)
+    plan.expressions()
+        .flat_map(Expression::keys)
         .chain(awaited)
         .for_each(|key| read[key.index()] = true);
     read
@@ -246,7 +228,7 @@ fn contested_keys(plan: &Plan) -> Vec<bool> {
     let may_have_twin = |id: AgentId| {
         let edges = plan[plan[id].member_of].graph.edges.iter();
         let inlets = edges
-            .flat_map(|edge| edge.to.iter().flatten())
+            .flat_map(Edge::inlets)
             .filter(|inlet| inlet.agent == id);
         plan.teams.len() > 1
             || inlets.count() > 1

@@ -3,7 +3,8 @@
 use super::result::Level;
 use crate::mapping::construct::Orchestrator;
 use crate::scenario::Plan;
-use crate::scenario::plan::{AgentId, Merger, Odds, Target};
+use crate::scenario::jinja::Var;
+use crate::scenario::plan::{AgentId, Condition, Edge, Merger, Odds, Target};
 use indexmap::IndexSet;
 
 pub struct Unreached {
@@ -21,13 +22,9 @@ pub fn led_to_from(plan: &Plan, agents: impl IntoIterator<Item = AgentId>) -> In
     while let Some(&id) = found.get_index(index) {
         index += 1;
         let (agent, team) = (&plan[id], &plan[plan[id].member_of]);
-        let edges = agent
-            .edges
-            .iter()
-            .map(|&edge| &team.graph.edges[edge as usize]);
         found.extend(
-            edges
-                .flat_map(|edge| edge.to.iter().flatten())
+            plan.edges_from(id)
+                .flat_map(Edge::inlets)
                 .map(|inlet| inlet.agent),
         );
         found.extend(&agent.helpers);
@@ -118,22 +115,14 @@ fn has_switches(plan: &Plan) -> bool {
         odds.as_ref()
             .is_some_and(|odds| odds.weights.contains(&0.0))
     };
-    let reads_request = |condition| {
-        let mut reads = super::demand::in_condition(condition)
-            .into_iter()
-            .flat_map(|expression| &expression.reads);
-        reads.any(|read| matches!(read.var, crate::scenario::jinja::Var::Input))
-    };
-    let mut rules = plan.agents.iter().flat_map(|agent| &agent.policy);
+    let reads_request = |condition: &Condition| condition.reads(|var| var == Var::Input);
     plan.has_switches
-        || rules.any(|rule| {
+        || plan.policy_rules().any(|rule| {
             is_off(&rule.chance)
                 || reads_request(&rule.when)
                 || rule.handoffs.iter().any(|handoff| is_off(&handoff.odds))
         })
         || plan
-            .teams
-            .iter()
-            .flat_map(|team| &team.graph.edges)
+            .edges()
             .any(|edge| is_off(&edge.odds) || reads_request(&edge.when))
 }

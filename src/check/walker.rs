@@ -34,7 +34,7 @@ pub struct Position {
     pub state: State,
     /// In an order that depends only on the fingerprint. With none, the conversation has not begun or is over.
     pub open: SmallVec<[Open; 2]>,
-    /// The open turns in such an order, each before those inside it. Only a [`Walker`] keeps this up.
+    /// The open turns in such an order, each before those inside it.  Unless several requests are open, `put_in_order` has to renew it.
     pub turns: SmallVec<[TurnId; 4]>,
     /// For each slot, its turn's position in `turns`.
     pub ranks: SmallVec<[u32; 4]>,
@@ -102,7 +102,7 @@ impl Position {
         }
     }
 
-    fn put_in_order(&mut self) {
+    pub fn put_in_order(&mut self) {
         let turns = &self.state.control.turns;
         let inner = turns.iter().filter(|&(id, _)| id != TurnId::ROOT);
         let mut inner: SmallVec<[_; 8]> = inner

@@ -70,7 +70,7 @@ pub struct Trail {
 pub type Fallback<'a> = &'a mut dyn FnMut(Choice) -> u32;
 
 pub struct Runner<'p> {
-    engine: Engine<'p>,
+    pub engine: Engine<'p>,
     pub position: Position,
     pub trail: Trail,
     amounts: Amounts,

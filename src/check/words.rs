@@ -1,15 +1,17 @@
-//! Puts a finding into words: what happens, where in the file, and how to fix it.
+//! Puts a finding into words: what happens, and where in the file.
 
 use super::cause::{Incident, is_planned_stop};
 use super::findings::Shown;
+use super::help;
 use super::result::{Finding, Kind, Level, Witness};
 use super::unreached::Unreached;
 use super::witness::{Trail, split_loop};
 use crate::engine::{Ending, FaultKind, HazardKind, Wait};
-use crate::run::describe_hazard;
+use crate::run::{describe_hazard, describe_values};
+
 use crate::run::record::without_float_noise;
 use crate::scenario::Plan;
-use crate::scenario::plan::AgentId;
+use crate::scenario::plan::{AgentId, KeyId};
 use crate::text::shortened;
 use crate::yaml::Place;
 use indexmap::IndexSet;
@@ -45,63 +47,26 @@ pub fn finding(plan: &Plan, kind: Kind, shown: &Shown, certain: bool) -> Finding
             )
         }
         Incident::Limited(hit) => (vec![hit.agent], plan[hit.agent].place, hit.describe(plan)),
-        &Incident::Broken(line) => {
-            let line = &plan.expectations[line];
+        Incident::Broken { line, values, .. } => {
+            let line = &plan.expectations[*line];
+            let verb = if certain { "is" } else { "can be" };
+            let values =
+                describe_values(values).map_or(String::new(), |values| format!(": {values}"));
             (
                 Vec::new(),
                 line.place,
-                format!(
-                    "`{}` {} false",
-                    shortened(&line.source, 120),
-                    if certain { "is" } else { "can be" }
-                ),
+                format!("`{}` {verb} false{values}", shortened(&line.source, 120)),
             )
         }
         Incident::Reordered {
             keys,
             first,
             second,
-        } => {
-            let [one, other] = shown
-                .contrast
-                .as_ref()
-                .map(|(_, values)| {
-                    values
-                        .clone()
-                        .map(|value| shortened(&value.to_string(), 60).to_string())
-                })
-                .unwrap_or_default();
-            let (key, names) = (&plan[keys[0]], [&plan[*first].name, &plan[*second].name]);
-            let mut message = format!(
-                "{key} ends as {one} if {} finishes first, and as {other} if {} does",
-                names[0], names[1]
-            );
-            message.extend(
-                keys[1..]
-                    .iter()
-                    .map(|&more| format!("; {} differs too", plan[more])),
-            );
-            let sets = [first, second]
-                .into_iter()
-                .map(|&agent| &plan[agent])
-                .chain(&plan.agents)
-                .flat_map(|agent| &agent.policy)
-                .flat_map(|rule| &rule.sets);
-            (
-                vec![*first, *second],
-                sets.into_iter()
-                    .find(|set| set.key == keys[0])
-                    .map_or(key.place, |set| set.place),
-                message,
-            )
-        }
+        } => of_race(plan, shown, keys, [*first, *second]),
     };
-    let is_planned = shown
-        .incident
-        .limit()
-        .is_some_and(|hit| is_planned_stop(plan, hit));
-    let mut finding = Finding {
+    Finding {
         certain,
+        help: help::for_incident(plan, kind, &shown.incident),
         witness: Some(witness(
             plan,
             &shown.trail,
@@ -112,13 +77,7 @@ pub fn finding(plan: &Plan, kind: Kind, shown: &Shown, certain: bool) -> Finding
             .as_ref()
             .map(|(trail, _)| witness(plan, trail, false)),
         ..plain(plan, kind, account)
-    };
-    if kind == Kind::LimitReachable && shown.incident.limit().is_none() {
-        finding.help = help(plan, Kind::EndlessLoop);
-    } else if is_planned && kind == Kind::LimitReachable {
-        finding.help = "if that is how it should end, pass `--allow limit-reachable`; else give the team a `done` or an `until`".into();
     }
-    finding
 }
 
 pub fn never_runs(plan: &Plan, idle: &Unreached) -> Finding {
@@ -155,7 +114,7 @@ fn plain(plan: &Plan, kind: Kind, (agents, place, message): Account) -> Finding 
         probability: None,
         agents: names(plan, &agents.into_iter().collect::<Vec<_>>()),
         message,
-        help: help(plan, kind),
+        help: help::for_kind(plan, kind),
         location: plan.document.locate(place),
         place,
         witness: None,
@@ -218,6 +177,31 @@ fn of_ending(plan: &Plan, ending: &Ending) -> Account {
     }
 }
 
+fn of_race(plan: &Plan, shown: &Shown, keys: &[KeyId], agents: [AgentId; 2]) -> Account {
+    let values = shown.contrast.as_ref().map(|(_, values)| {
+        values
+            .each_ref()
+            .map(|value| shortened(&value.to_string(), 60).into_owned())
+    });
+    let ([one, other], key) = (values.unwrap_or_default(), &plan[keys[0]]);
+    let [first, second] = agents.map(|agent| &plan[agent].name);
+    let mut message =
+        format!("{key} ends as {one} if {first} finishes first, and as {other} if {second} does");
+    message.extend(
+        keys[1..]
+            .iter()
+            .map(|&more| format!("; {} differs too", plan[more])),
+    );
+    let own_rules = agents.iter().flat_map(|&agent| &plan[agent].policy);
+    let mut sets = own_rules
+        .chain(plan.policy_rules())
+        .flat_map(|rule| &rule.sets);
+    let place = sets
+        .find(|set| set.key == keys[0])
+        .map_or(key.place, |set| set.place);
+    (agents.to_vec(), place, message)
+}
+
 fn of_loop(plan: &Plan, kind: Kind, incident: &Incident, trail: &Trail, certain: bool) -> Account {
     let mut round = split_loop(&trail.callers).1.to_vec();
     round.dedup();
@@ -267,13 +251,9 @@ fn of_loop(plan: &Plan, kind: Kind, incident: &Incident, trail: &Trail, certain:
 fn closing_place(plan: &Plan, round: &[AgentId]) -> Option<Place> {
     let step = |from: AgentId, to: AgentId| {
         let (agent, graph) = (&plan[from], &plan[plan[from].member_of].graph);
-        let mut edges = agent
-            .edges
-            .iter()
-            .map(|&edge| &graph.edges[edge as usize])
-            .filter(|_| graph.stated);
-        let edge = edges
-            .find(|edge| edge.to.iter().flatten().any(|inlet| inlet.agent == to))
+        let edge = plan
+            .edges_from(from)
+            .find(|edge| graph.stated && edge.leads_to(to))
             .map(|edge| edge.place);
         let handoff = || {
             agent
@@ -300,58 +280,4 @@ fn closing_place(plan: &Plan, round: &[AgentId]) -> Option<Place> {
         .find(|&&agent| !plan[agent].is_lead)
         .or(round.first())
         .map(|&agent| plan[agent].place))
-}
-
-/// In the framework's own terms, if it has some.
-fn help(plan: &Plan, kind: Kind) -> String {
-    let own_terms = plan
-        .framework
-        .as_ref()
-        .and_then(|mapping| mapping.fix(kind.name()));
-    own_terms.unwrap_or(fix(kind)).to_owned()
-}
-
-/// In the scenario's own terms.
-fn fix(kind: Kind) -> &'static str {
-    match kind {
-        Kind::EndlessLoop => {
-            "give the loop a way out: a rule with `done`, an edge to `end`, or an `until`"
-        }
-        Kind::LimitReachable => {
-            "bound the loop in the design, such as with `when: visit < 3` or an `until`, or raise the limit"
-        }
-        Kind::Deadlock => {
-            "let one of them start without the other, take locks in one order, or give the task a server"
-        }
-        Kind::StarvedJoin => "a join waits for all its sources; give alternatives an edge each",
-        Kind::RepeatedJoin => "use one edge with all the sources, as in `from: [a, b]`",
-        Kind::WriteConflict => {
-            "give the key a `merge` that combines writes, or give each branch its own key"
-        }
-        Kind::LostUpdate => {
-            "write only the change and give the key `merge: add` or `merge: append`, or give each branch its own key"
-        }
-        Kind::OrderDependent => {
-            "give each branch its own key, or join the branches before anything reads their work"
-        }
-        Kind::ReadBeforeWrite => {
-            "give the key an `initial` value, or make its writer run first on every path"
-        }
-        Kind::UnseenInput => {
-            "make that agent run first, and widen the reader's `view` to include it"
-        }
-        Kind::NeverRuns => "add an edge, a handoff or a call that leads to it, or remove it",
-        Kind::RepeatedEffect => {
-            "make the tool safe to repeat, such as with an idempotency key, or run it last and only once"
-        }
-        Kind::OrphanToolCall => "make the tool call and the handoff in separate replies",
-        Kind::ContextOverflow => {
-            "narrow the agent's `view`, such as to `{last: 4}`, or keep long texts in artifacts"
-        }
-        Kind::Poisoning => {
-            "give the tool an `approval`, or keep the untrusted text out of this agent's view"
-        }
-        Kind::RunError => "handle the error where it arises, or keep the agent from causing it",
-        Kind::Expectation => "replay the run to see where it departs from what you expect",
-    }
 }

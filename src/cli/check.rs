@@ -85,7 +85,9 @@ pub fn run(args: Args) -> Result<Status> {
         Format::Sarif => output::print_json(&sarif::document([&report]))?,
         Format::Table => {
             for finding in &report.findings {
-                let diagnostic = report::check::diagnostic(finding, Some(plan.document.source()));
+                let diagnostic = plan
+                    .document
+                    .point(report::check::diagnostic(finding, None), finding.place);
                 output::print(&(diagnostic.render(output::stdout_has_color()) + "\n\n"))?;
             }
             output::print_page(&report::check::summary(&report))?;

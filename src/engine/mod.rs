@@ -98,6 +98,21 @@ impl<'p> Engine<'p> {
         );
     }
 
+    /// What the `expect` line at this position reads, for a run that ended so.
+    pub fn values_read(
+        &mut self,
+        state: &mut State,
+        outcome: OutcomeKind,
+        line: usize,
+    ) -> state::ValuesRead {
+        let expression = self.plan.expectations[line].condition.expression();
+        let read = |expression| {
+            self.stepper(state, &mut NoLuck)
+                .values_read(expression, outcome)
+        };
+        expression.map(read).unwrap_or_default()
+    }
+
     #[inline(always)]
     fn stepper<'s>(&'s mut self, state: &'s mut State, luck: &'s mut dyn Luck) -> Step<'s, 'p> {
         Step {

@@ -160,10 +160,15 @@ fn verdict(report: &Report) -> Text {
 }
 
 fn add_figures(page: &mut Page, report: &Report) {
+    let unknown_share = if report.complete && report.outcomes.len() == 1 {
+        "certain"
+    } else {
+        "possible"
+    };
     let outcome = |(kind, probability): (_, &Option<f64>)| {
         (
             name(kind),
-            probability.map_or(dim("possible"), |probability| share(probability).into()),
+            probability.map_or(dim(unknown_share), |probability| share(probability).into()),
         )
     };
     if !report.outcomes.is_empty() {

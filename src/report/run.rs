@@ -30,12 +30,7 @@ pub fn page(run: &Run, full: bool) -> Page {
     }
     add_state(&mut page, run, full);
     page.heading("Outcome").paragraph(outcome(&run.outcome));
-    let verdict = |holds| if holds { good("holds") } else { bad("BROKEN") };
-    page.fields(
-        run.expectations
-            .iter()
-            .map(|line| (verdict(line.holds), plain(&line.condition))),
-    );
+    page.fields(run.expectations.iter().map(verdict));
     if !run.unserved.is_empty() {
         page.warning(format!(
             "the request needs {}, and got nothing from there",
@@ -359,4 +354,15 @@ fn critical_path(run: &Run, full: bool) -> Text {
         _ => path.iter().map(label).collect(),
     };
     Text::join(labels, " → ")
+}
+
+fn verdict(line: &crate::run::record::Expectation) -> (Text, Text) {
+    let label = if line.holds {
+        good("holds")
+    } else {
+        bad("BROKEN")
+    };
+    let values =
+        crate::run::describe_values(&line.values).map(|values| dim(format!(" ({values})")));
+    (label, plain(&line.condition) + values.unwrap_or_default())
 }

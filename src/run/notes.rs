@@ -1,12 +1,15 @@
 //! Puts a run's ending, hazards and framework rules into words.
 
-use super::record::{HANDOFF_PREFIX, Message, Note, Outcome, Run, Warning};
+use super::record::{HANDOFF_PREFIX, Message, Note, Outcome, Run, Warning, without_float_noise};
+use crate::engine::state::ValuesRead;
 use crate::engine::{Ending, Fact, Hazard, HazardKind, MessageKind, OutcomeKind, Retry, Wait};
 use crate::mapping::construct::Orchestrator;
 use crate::mapping::rules::{RuleName, Rules};
 use crate::scenario::Plan;
 use crate::scenario::plan::AgentId;
+use crate::text::shortened;
 use indexmap::IndexSet;
+use serde_json::Value as Json;
 use std::collections::HashSet;
 
 /// Of a longer loop, the outcome's words name this many agents.
@@ -172,6 +175,22 @@ pub(super) fn of<'a>(
         }
     }
     (notes.into_iter().collect(), warnings.into_iter().collect())
+}
+
+/// Such as `turns.usher is 2, cost is unknown`, or nothing.
+pub fn describe_values(values: &ValuesRead) -> Option<String> {
+    const MOST_SHOWN: usize = 6;
+    let describe = |(name, value): (&String, &Json)| match value {
+        Json::Null if name == "cost" => "cost is unknown".to_owned(),
+        Json::Null => format!("{name} is unset"),
+        Json::Number(number) => format!(
+            "{name} is {}",
+            without_float_noise(number.as_f64().unwrap_or_default())
+        ),
+        other => format!("{name} is {}", shortened(&other.to_string(), 60)),
+    };
+    let parts: Vec<_> = values.iter().take(MOST_SHOWN).map(describe).collect();
+    (!parts.is_empty()).then(|| parts.join(", "))
 }
 
 /// A hazard's kind, as `check` names it, and what has happened.

@@ -4,6 +4,7 @@ use super::Replay;
 use super::primitives::Primitives;
 use crate::engine::{MessageKind, OutcomeKind, Why};
 use crate::mapping::rules::named;
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
@@ -243,6 +244,9 @@ pub struct AgentTotals {
 pub struct Expectation {
     pub condition: String,
     pub holds: bool,
+    /// If it is broken: the figures, texts and keys that it read.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub values: IndexMap<String, serde_json::Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]

@@ -41,13 +41,17 @@ impl Recorder<'_> {
         let mut results = Vec::new();
         self.engine
             .expectations(&mut self.state, run.outcome.kind, &mut results);
-        let lines = plan.expectations.iter().zip(results);
-        run.expectations = lines
-            .map(|(line, holds)| Expectation {
-                condition: line.source.clone(),
-                holds,
-            })
-            .collect();
+        let verdict = |(line, holds): (usize, bool)| Expectation {
+            condition: plan.expectations[line].source.clone(),
+            holds,
+            values: if holds {
+                Default::default()
+            } else {
+                self.engine
+                    .values_read(&mut self.state, run.outcome.kind, line)
+            },
+        };
+        run.expectations = results.into_iter().enumerate().map(verdict).collect();
         Ok(run)
     }
 

@@ -216,6 +216,7 @@ impl Builder<'_> {
         loop {
             let event = self.next()?;
             if matches!(event.kind, Kind::End) {
+                self.built.tree.nodes[place.index()].span.end = event.span.end as u32;
                 break;
             }
             let (child, child_height) = self.node(event)?;

@@ -138,17 +138,19 @@ impl Document {
         }
     }
 
-    /// Makes a diagnostic point at a place, with the whole of a scalar underlined.
+    /// Makes a diagnostic point at a place, with the whole of a scalar, `[…]` or `{…}` underlined.
     pub fn point(&self, diagnostic: Diagnostic, place: Place) -> Diagnostic {
         let (text, tree) = (&self.source.text, &self.built.tree);
         let line = text[self.position(place).line_start..].split('\n').next();
-        let written = tree
-            .text(place)
-            .and(text.get(tree::widen(&tree.node(place).span)));
+        let is_whole =
+            |written: &&str| tree.text(place).is_some() || written.starts_with(['[', '{']);
+        let written = text
+            .get(tree::widen(&tree.node(place).span))
+            .filter(is_whole);
         diagnostic.underline(
             line,
             &self.locate(place),
-            written.map(|scalar| scalar.chars().count()),
+            written.map(|written| written.chars().take_while(|&letter| letter != '\n').count()),
         )
     }
 

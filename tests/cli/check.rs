@@ -269,6 +269,87 @@ fn the_order_of_parallel_work_shows_in_keys_and_in_last() {
     finds(&reader, "", &["error order-dependent"]);
 }
 
+/// `c` notes that `a` came last, but only `when` that holds after `gates` chances of a tool call.
+fn race_behind(gates: usize, when: &str) -> String {
+    let rules: String = (0..gates).map(|_| "{chance: 0.5, call: t}, ").collect();
+    format!(
+        "{RACE}tools: {{t: }}\nagents: {{a: , b: , c: {{policy: [{rules}{{when: \"last.from == 'a' and {when}\", set: {{context.k: 1}}}}]}}}}"
+    )
+}
+
+#[test]
+fn a_race_that_only_some_later_choices_show_is_found_or_said_to_be_open() {
+    for calls_before in 0..=6 {
+        let scenario = race_behind(6, &format!("nth == {}", calls_before + 1));
+        finds(&scenario, "", &["error order-dependent"]);
+    }
+    let out_of_reach = finds(&race_behind(14, "nth == 1"), "", &[]);
+    assert_eq!(out_of_reach["complete"], false);
+}
+
+#[test]
+fn a_race_that_shows_only_on_a_later_lap_is_found() {
+    let scenario = "start: [a, b]
+graph: [{from: [a, b], to: c}]
+tools: {t: }
+agents:
+  a:
+  b:
+  c: {policy: [{chance: 0.5, call: t, repeat: true}, {when: \"nth == 3 and last.from == 'a'\", set: {context.k: 1}}]}";
+    finds(
+        scenario,
+        "",
+        &["error order-dependent", "warning limit-reachable"],
+    );
+}
+
+#[test]
+fn orders_that_come_to_the_same_state_need_no_later_choices() {
+    let many = "{chance: 0.5, call: t}, ".repeat(20);
+    let scenario = format!("start: [a, b]
+graph: [{{from: [a, b], to: c}}, {{from: c, to: d}}]
+tools: {{t: }}
+agents: {{a: , b: , c: {{policy: {{when: last.from == 'nobody', say: Odd.}}}}, d: {{policy: [{many}{{set: {{context.k: 1}}}}]}}}}");
+    assert_eq!(finds(&scenario, "", &[])["complete"], true);
+}
+
+#[test]
+fn a_broken_expectation_gives_its_values_and_the_fix_for_its_cause() {
+    let first = |scenario: &str, flags| report(scenario, flags)["findings"][0].clone();
+    let cut_short = first(&shipped("starter"), "--as agents-sdk --set revisions=5");
+    assert_eq!(
+        cut_short["message"],
+        "`outcome == 'completed'` can be false: outcome is \"limit\""
+    );
+    assert!(cut_short["help"].as_str().unwrap().contains("`max_turns`"));
+    let pair = "orchestrator: handoff\nagents: {a: , b: }\nexpect: ";
+    for (line, value, is_about_handoffs) in [
+        ("turns.b == 1", "turns.b is 0", true),
+        ("model_calls > 1", "model_calls is 1", false),
+    ] {
+        let finding = first(&format!("{pair}{line}"), "--as agents-sdk --allow never-runs");
+        assert_eq!(finding["message"], format!("`{line}` is false: {value}"));
+        assert_eq!(
+            finding["help"].as_str().unwrap().contains("as_tool"),
+            is_about_handoffs
+        );
+    }
+}
+
+#[test]
+fn the_page_for_an_error_a_loop_and_a_clean_design() {
+    for name in [
+        "join-after-either-or",
+        "text-reply-speaks-again",
+        "two-counters-one-total.fixed",
+    ] {
+        insta::assert_snapshot!(
+            name,
+            agentprim(&format!("check tests/data/faults/{name}.yaml")).run()
+        );
+    }
+}
+
 #[test]
 fn locks_taken_in_two_orders_deadlock() {
     let agents =

@@ -18,6 +18,14 @@ fn a_very_long_chain_in_jinja_is_a_located_error() {
         format!("{{{{ {}1 }}}}", times("not ")),
         format!("{{{{ {}1 }}}}", times("1 if 1 else ")),
         format!("{{% if 0 %}}{}{{% endif %}}", times("{% elif 0 %}")),
+        format!(
+            "{{% set s = [visit] %}}{}{{{{ s|sum }}}}",
+            "{% set s = s + s %}".repeat(60)
+        ),
+        format!(
+            "{{% set s = [visit] %}}{}{{{{ s == s }}}}",
+            "{% set s, t = [s, s], 0 %}".repeat(60)
+        ),
     ];
     for chain in chains {
         let error = simulate(&saying(&chain), "").exits(2).stderr;

@@ -187,14 +187,8 @@ impl Step<'_, '_> {
                 return false;
             }
             due.overtaken_by.remove(position);
-            let (from, edges) = (due.origin.from, &self.declared(id).graph.edges);
-            let leads_here =
-                |edge: &&Edge| edge.to.iter().flatten().any(|inlet| inlet.agent == agent);
-            let edge = self.plan[from]
-                .edges
-                .iter()
-                .map(|&edge| &edges[edge as usize])
-                .find(leads_here);
+            let from = due.origin.from;
+            let edge = self.plan.edges_from(from).find(|edge| edge.leads_to(agent));
             let place = edge.map_or(self.plan[agent].place, |edge| edge.place);
             self.note(|_| {
                 Fact::Hazard(Hazard {

@@ -4,12 +4,14 @@ mod reading;
 mod store;
 mod turn;
 mod values;
+mod variables;
 mod view;
 
 pub(super) use reading::{Stance, Viewpoint};
 pub use store::*;
 pub use turn::*;
 pub use values::{Cell, Values, Write};
+pub use variables::ValuesRead;
 pub(super) use view::Sources;
 pub use view::{Projected, Recollection};
 

@@ -1,14 +1,10 @@
 //! Evaluates conditions and texts against what a turn can see.
 
-use super::{History, Said, TurnId};
+use super::TurnId;
 use crate::engine::{Ending, Fault, FaultKind, Flow, HazardKind, OutcomeKind, Step, finish, throw};
 use crate::mapping::rules::{RuleName, UnsetKey};
-use crate::scenario::jinja::{
-    Chain, Expression, Failure, Fields, Length, MAX_RENDERED_BYTES, Unset, Var, footprint,
-};
-use crate::scenario::plan::{
-    AgentId, Condition, Drawn, Formula, KeyId, Space, Template, Text, View,
-};
+use crate::scenario::jinja::{Expression, Failure, Fields, MAX_RENDERED_BYTES, Unset, footprint};
+use crate::scenario::plan::{AgentId, Condition, Drawn, Formula, KeyId, Space, Template, Text};
 use minijinja::Value;
 
 /// Where an expression is evaluated from.
@@ -42,7 +38,11 @@ impl Viewpoint {
         }
     }
 
-    fn is_afterwards(self) -> bool {
+    pub(super) fn of_expectation(outcome: OutcomeKind) -> Viewpoint {
+        Viewpoint::new(TurnId::ROOT, AgentId::ROOT, Stance::Expectation(outcome))
+    }
+
+    pub(super) fn is_afterwards(self) -> bool {
         matches!(self.stance, Stance::Afterwards | Stance::Expectation(_))
     }
 }
@@ -86,8 +86,8 @@ impl Step<'_, '_> {
         condition: &Condition,
         outcome: OutcomeKind,
     ) -> bool {
-        let from = Viewpoint::new(TurnId::ROOT, AgentId::ROOT, Stance::Expectation(outcome));
-        self.holds(condition, from).unwrap_or(false)
+        self.holds(condition, Viewpoint::of_expectation(outcome))
+            .unwrap_or(false)
     }
 
     #[inline(always)]
@@ -116,12 +116,7 @@ impl Step<'_, '_> {
             return self.render(template, from);
         };
         let tokens = self.draw_tokens(size);
-        let may_fail = |expression: &Expression| {
-            expression
-                .reads
-                .iter()
-                .any(|read| matches!(read.var, Var::Key(_)))
-        };
+        let may_fail = |expression: &Expression| expression.keys().next().is_some();
         let id = match template {
             Template::Varying(expression) if !self.wants_text() && !may_fail(expression) => 0,
             _ => self.render(template, from)?.id,
@@ -237,11 +232,10 @@ impl Step<'_, '_> {
         variables: &Value,
         from: Viewpoint,
     ) -> Option<KeyId> {
-        let keys = expression.reads.iter().filter_map(|read| match read.var {
-            Var::Key(key) if self.cell(key, from).is_none() => Some(key),
-            _ => None,
-        });
-        let unset: Vec<KeyId> = keys.collect();
+        let unset: Vec<_> = expression
+            .keys()
+            .filter(|&key| self.cell(key, from).is_none())
+            .collect();
         let fails_alone = |&&alone: &&KeyId| {
             let filled = |space: Space| {
                 let others = unset
@@ -289,186 +283,5 @@ impl Step<'_, '_> {
             place: expression.place,
             message,
         }))
-    }
-
-    /// The turn whose values and messages are read.
-    fn holder(&self, from: Viewpoint) -> &super::Turn {
-        self.turn(if from.is_afterwards() {
-            self.turn(from.turn).parent
-        } else {
-            from.turn
-        })
-    }
-
-    fn cell(&self, key: KeyId, from: Viewpoint) -> Option<&super::Cell> {
-        let hidden = match &self.plan[from.agent].view {
-            Some(View::Projection(view)) if !from.is_afterwards() => {
-                view.keys.as_ref().is_some_and(|keys| !keys.contains(&key))
-            }
-            _ => false,
-        };
-        Some(&self.holder(from).values[key]).filter(|cell| !hidden && !cell.value.is_undefined())
-    }
-
-    pub(in crate::engine) fn last_in(&self, history: History) -> Option<Said> {
-        let message = &self.store[self.store[history].last?];
-        Some(Said {
-            from: message.from,
-            text: message.text,
-            marks: message.marks,
-        })
-    }
-
-    fn last(&self, from: Viewpoint) -> Option<Said> {
-        let turn = self.turn(from.turn);
-        match from.is_afterwards() {
-            true => turn.answer.or_else(|| self.last_in(turn.history)),
-            false => self.last_in(turn.opening),
-        }
-    }
-
-    fn messages(&self, history: History) -> Value {
-        let fields = |entry: super::Entry| {
-            let message = &self.store[entry.message];
-            let author = self.store.author(message);
-            Fields::default()
-                .with("from", author)
-                .with("kind", message.kind.name())
-                .with("text", self.store.text(message.text))
-                .into_value()
-        };
-        self.store
-            .entries(history)
-            .into_iter()
-            .map(fields)
-            .collect::<Vec<_>>()
-            .into()
-    }
-
-    fn handoff_names(&self, turn: &super::Turn) -> Value {
-        let mut names = turn
-            .handoffs
-            .iter()
-            .map(|action| Value::from(self.store.target_name(self.store[action].target)));
-        match names.len() {
-            0 | 1 => names.next().unwrap_or(Value::from(())),
-            _ => names.collect::<Vec<_>>().into(),
-        }
-    }
-
-    /// Only what the expression reads.
-    fn variables(&mut self, expression: &Expression, from: Viewpoint) -> Value {
-        const GROUPS: [&str; 6] = ["last", "result", "artifacts", "context", "turns", "uses"];
-        let (plan, turn, control, store) = (
-            self.plan,
-            self.turn(from.turn),
-            &*self.control,
-            &*self.store,
-        );
-        let (agent, log) = (
-            &control.agents[from.agent.index()],
-            self.holder(from).history,
-        );
-        let (mut top, mut groups, mut marks) =
-            (Fields::default(), <[Option<Fields>; 6]>::default(), 0);
-        let mut group = |name: &str, field: &str, value: Value| {
-            let fields = groups[GROUPS.iter().position(|group| *group == name).unwrap_or(0)]
-                .get_or_insert_default();
-            if !value.is_undefined() {
-                fields.add(field, value);
-            }
-        };
-        let (nth, task) = match from.stance {
-            Stance::Tool(run, input) => (run, input),
-            _ => (agent.calls + u32::from(!from.is_afterwards()), turn.task),
-        };
-        for read in &expression.reads {
-            match read.var {
-                Var::Params => top.add("params", plan.jinja.params.clone()),
-                Var::Input => {
-                    let request = &plan.requests[control.request as usize];
-                    marks |= if request.untrusted {
-                        crate::scenario::plan::UNTRUSTED
-                    } else {
-                        0
-                    };
-                    top.add("input", store.text(request.text));
-                }
-                Var::Request => top.add("request", control.request + 1),
-                Var::Task => top.add("task", store.text(task)),
-                Var::Agent => top.add("agent", plan[from.agent].name.as_str()),
-                Var::Visit => top.add("visit", agent.visits),
-                Var::Nth => top.add("nth", nth),
-                Var::LastFrom => group(
-                    "last",
-                    "from",
-                    self.last(from)
-                        .map_or("", |last| &plan[last.from].name)
-                        .into(),
-                ),
-                Var::LastText => {
-                    let last = self.last(from).unwrap_or_default();
-                    marks |= last.marks;
-                    group("last", "text", store.text(last.text).into());
-                }
-                Var::Messages => {
-                    marks |= store[log].marks;
-                    top.add("messages", self.messages(log));
-                }
-                Var::MessageCount => top.add(
-                    "messages",
-                    Value::from_object(Length(store[log].len as usize)),
-                ),
-                Var::ResultText => {
-                    marks |= turn.results.marks;
-                    group("result", "text", store.text(turn.results.text).into());
-                }
-                Var::ResultFailed => group("result", "failed", turn.results.failed.into()),
-                Var::Reply => {
-                    if let Stance::Set(reply) = from.stance {
-                        top.add("reply", store.text(reply));
-                    }
-                }
-                Var::Key(key) => {
-                    let cell = self.cell(key, from);
-                    marks |= cell.map_or(0, |cell| cell.marks);
-                    group(
-                        plan[key].space.name(),
-                        &plan[key].name,
-                        cell.map(|cell| cell.value.clone()).unwrap_or_default(),
-                    );
-                }
-                Var::Handoff => top.add("handoff", self.handoff_names(turn)),
-                Var::Done => top.add("done", turn.done),
-                Var::Turns(id) => group(
-                    "turns",
-                    &plan[id].name,
-                    control.agents[id.index()].visits.into(),
-                ),
-                Var::Uses(id) => {
-                    group("uses", &plan[id].name, control.tool_uses[id.index()].into())
-                }
-                Var::Speakers if control.speakers.is_undefined() => {
-                    top.add("speakers", Chain::items(&control.speakers))
-                }
-                Var::Speakers => top.add("speakers", control.speakers.clone()),
-                Var::ModelCalls => top.add("model_calls", self.ledger.total.calls),
-                Var::Tokens => top.add("tokens", self.ledger.total.tokens()),
-                Var::Cost => top.add("cost", self.ledger.total.cost_usd().unwrap_or(f64::NAN)),
-                Var::Seconds => top.add("seconds", self.ledger.now_ms / 1e3),
-                Var::Outcome => {
-                    if let Stance::Expectation(outcome) = from.stance {
-                        top.add("outcome", outcome.name());
-                    }
-                }
-            }
-        }
-        for (name, fields) in GROUPS.into_iter().zip(groups) {
-            if let Some(fields) = fields {
-                top.add(name, fields.into_value());
-            }
-        }
-        self.marks_read |= marks & !crate::scenario::plan::ORPHAN_CALL;
-        top.into_value()
     }
 }

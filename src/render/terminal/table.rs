@@ -92,8 +92,7 @@ fn draw_rows(screen: &mut Screen, table: &Table, widths: &[usize], rows: &[Row])
         .flat_map(|row| wrapped_lines(row, widths))
         .collect();
     let mut grid = comfy_table::Table::new();
-    grid.force_no_tty()
-        .load_style(comfy_table::presets::NOTHING);
+    grid.load_style(comfy_table::presets::NOTHING);
     grid.add_rows(
         lines
             .iter()

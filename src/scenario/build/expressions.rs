@@ -163,17 +163,3 @@ impl Builder {
         Formula::Fixed(Value::UNDEFINED)
     }
 }
-
-impl Formula {
-    pub fn expressions(&self) -> Vec<&Expression> {
-        match self {
-            Formula::Fixed(_) => Vec::new(),
-            Formula::Varying(expression) => vec![expression],
-            Formula::List(items) => items.iter().flat_map(Formula::expressions).collect(),
-            Formula::Map(fields) => fields
-                .iter()
-                .flat_map(|(_, field)| field.expressions())
-                .collect(),
-        }
-    }
-}

@@ -3,11 +3,14 @@
 mod reads;
 mod size;
 mod values;
+mod variables;
 
-pub use reads::{Glance, Read, Scope, Var, Vocabulary};
+pub use reads::{Glance, Read};
 pub use size::check_size;
 pub use values::{Chain, Fields, Length, footprint, from_json, to_json};
+pub use variables::{Scope, Var, Vocabulary};
 
+use super::plan::KeyId;
 use crate::yaml::{Place, Problem};
 use minijinja::{Environment, Error, ErrorKind, State, UndefinedBehavior, Value};
 use std::sync::LazyLock;
@@ -38,7 +41,7 @@ static LENIENT: LazyLock<Environment<'static>> =
 fn environment(undefined: UndefinedBehavior) -> Environment<'static> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(undefined);
-    environment.set_debug(false);
+
     environment.set_fuel(Some(FUEL));
     environment.set_auto_escape_callback(|_| minijinja::AutoEscape::None);
     environment.set_unknown_method_callback(call_method);
@@ -79,9 +82,18 @@ pub struct Surroundings<'a> {
 pub struct Expression {
     pub source: String,
     pub place: Place,
-
     pub reads: Vec<Read>,
     code: Code,
+}
+
+impl Expression {
+    /// The keys that it reads.
+    pub fn keys(&self) -> impl Iterator<Item = KeyId> {
+        self.reads.iter().filter_map(|read| match read.var {
+            Var::Key(key) => Some(key),
+            _ => None,
+        })
+    }
 }
 
 enum Code {

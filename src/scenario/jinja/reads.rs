@@ -1,55 +1,12 @@
 //! Finds what an expression reads, and rejects the names that do not exist.
 
+use super::variables::{BUILT_IN, MESSAGE_FIELDS, ROOTS, Scope, Var, Vocabulary};
 use super::{Form, LENIENT, METHODS, Surroundings};
-use crate::scenario::plan::{AgentId, KeyId, Space, ToolId};
 use crate::yaml::{Place, Problem};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use minijinja::machinery::ast::{BinOpKind, CallArg, Expr, Stmt};
 use minijinja::machinery::{parse, parse_expr};
 use minijinja::{Error, ErrorKind};
-
-/// Where an expression stands, which decides what it may read.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
-    /// A number or a request: fixed before the run.
-    Params,
-    /// A prompt, a rule or a tool.
-    Turn,
-    Set,
-    /// An edge or `until`.
-    AfterTurn,
-    Expect,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Var {
-    Params,
-    Input,
-    Request,
-    Task,
-    Agent,
-    Visit,
-    Nth,
-    LastFrom,
-    LastText,
-    Messages,
-    /// Only the length of `messages`.
-    MessageCount,
-    ResultText,
-    ResultFailed,
-    Reply,
-    Key(KeyId),
-    Handoff,
-    Done,
-    Turns(AgentId),
-    Uses(ToolId),
-    Speakers,
-    ModelCalls,
-    Tokens,
-    Cost,
-    Seconds,
-    Outcome,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Read {
@@ -82,105 +39,6 @@ impl Glance {
             sought: vec![sought.as_const()?.as_str()?.to_owned()],
             ..Glance::default()
         })
-    }
-}
-
-/// The names in a scenario.
-#[derive(Default)]
-pub struct Vocabulary {
-    pub params: IndexSet<String>,
-    pub artifacts: IndexMap<String, KeyId>,
-    pub context: IndexMap<String, KeyId>,
-    pub agents: IndexMap<String, AgentId>,
-    pub tools: IndexMap<String, ToolId>,
-}
-
-impl Vocabulary {
-    pub fn keys(&self, space: Space) -> &IndexMap<String, KeyId> {
-        match space {
-            Space::Artifacts => &self.artifacts,
-            Space::Context => &self.context,
-        }
-    }
-
-    /// The fields of a variable that has some, each with what reading it means.
-    fn fields(&self, root: &str) -> Option<Box<dyn Iterator<Item = (&str, Var)> + '_>> {
-        fn each<T: Copy>(
-            names: &IndexMap<String, T>,
-            var: fn(T) -> Var,
-        ) -> Box<dyn Iterator<Item = (&str, Var)> + '_> {
-            Box::new(
-                names
-                    .iter()
-                    .map(move |(name, &id)| (name.as_str(), var(id))),
-            )
-        }
-        Some(match root {
-            "params" => Box::new(self.params.iter().map(|name| (name.as_str(), Var::Params))),
-            "last" => Box::new([("from", Var::LastFrom), ("text", Var::LastText)].into_iter()),
-            "result" => {
-                Box::new([("text", Var::ResultText), ("failed", Var::ResultFailed)].into_iter())
-            }
-            "artifacts" => each(&self.artifacts, Var::Key),
-            "context" => each(&self.context, Var::Key),
-            "turns" => each(&self.agents, Var::Turns),
-            "uses" => each(&self.tools, Var::Uses),
-            _ => return None,
-        })
-    }
-}
-
-const EVERYWHERE: &[Scope] = &[
-    Scope::Params,
-    Scope::Turn,
-    Scope::Set,
-    Scope::AfterTurn,
-    Scope::Expect,
-];
-const IN_A_RUN: &[Scope] = &[Scope::Turn, Scope::Set, Scope::AfterTurn, Scope::Expect];
-const OF_A_TURN: &[Scope] = &[Scope::Turn, Scope::Set, Scope::AfterTurn];
-const OF_THE_RUN: &[Scope] = &[Scope::AfterTurn, Scope::Expect];
-
-/// Each variable, where it may be read, and its meaning unless it has fields.
-const ROOTS: [(&str, &[Scope], Option<Var>); 23] = [
-    ("params", EVERYWHERE, None),
-    ("input", IN_A_RUN, Some(Var::Input)),
-    ("request", IN_A_RUN, Some(Var::Request)),
-    ("last", IN_A_RUN, None),
-    ("messages", IN_A_RUN, Some(Var::Messages)),
-    ("artifacts", IN_A_RUN, None),
-    ("context", IN_A_RUN, None),
-    ("task", OF_A_TURN, Some(Var::Task)),
-    ("agent", OF_A_TURN, Some(Var::Agent)),
-    ("visit", OF_A_TURN, Some(Var::Visit)),
-    ("nth", OF_A_TURN, Some(Var::Nth)),
-    ("result", OF_A_TURN, None),
-    ("reply", &[Scope::Set], Some(Var::Reply)),
-    ("handoff", &[Scope::AfterTurn], Some(Var::Handoff)),
-    ("done", &[Scope::AfterTurn], Some(Var::Done)),
-    ("turns", OF_THE_RUN, None),
-    ("uses", OF_THE_RUN, None),
-    ("speakers", OF_THE_RUN, Some(Var::Speakers)),
-    ("model_calls", OF_THE_RUN, Some(Var::ModelCalls)),
-    ("tokens", OF_THE_RUN, Some(Var::Tokens)),
-    ("cost", OF_THE_RUN, Some(Var::Cost)),
-    ("seconds", OF_THE_RUN, Some(Var::Seconds)),
-    ("outcome", &[Scope::Expect], Some(Var::Outcome)),
-];
-
-/// Without `namespace`, the one way to make a value that holds itself.
-const BUILT_IN: [&str; 3] = ["range", "dict", "loop"];
-const MESSAGE_FIELDS: [&str; 3] = ["from", "kind", "text"];
-
-impl Scope {
-    fn phrase(self) -> &'static str {
-        match self {
-            Scope::Params => "numbers and requests",
-            Scope::Turn => "prompts, rules and tools",
-            Scope::Set => "`set`",
-            Scope::AfterTurn => "edges, `until`",
-            Scope::Expect => "`expect`",
-        }
     }
 }
 

@@ -1,12 +1,20 @@
 //! A checked scenario: names are numbers, expressions are compiled, and constants are folded.
 
-use super::file::{McpFile, Merge, RemoteFile, Tokenizer};
-use super::jinja::{Expression, Jinja};
+mod agent;
+mod expressions;
+mod team;
+
+pub use agent::*;
+pub use expressions::*;
+pub use team::*;
+
+use super::file::{McpFile, Merge, Tokenizer};
+use super::jinja::Jinja;
 use super::quantity::Quantity;
 use super::setup::Setup;
 use crate::mapping::Mapping;
 use crate::mapping::construct::{Orchestrator, Role};
-use crate::mapping::rules::{FanIn, Rules};
+use crate::mapping::rules::Rules;
 use crate::yaml::{Document, Place};
 use minijinja::Value;
 use std::ops::Index;
@@ -104,6 +112,23 @@ impl Plan {
         self.agent_ids().find(|&id| self[id].name == name)
     }
 
+    /// The rules of every agent's policy.
+    pub fn policy_rules(&self) -> impl Iterator<Item = &Rule> {
+        self.agents.iter().flat_map(|agent| &agent.policy)
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        self.teams.iter().flat_map(|team| &team.graph.edges)
+    }
+
+    pub fn edges_from(&self, id: AgentId) -> impl Iterator<Item = &Edge> {
+        let graph = &self[self[id].member_of].graph;
+        self[id]
+            .edges
+            .iter()
+            .map(|&edge| &graph.edges[edge as usize])
+    }
+
     pub fn rules(&self, set: RuleSetId, role: Role) -> &Rules {
         &self[set].0[role as usize]
     }
@@ -138,30 +163,6 @@ impl Text {
     }
 }
 
-pub enum Template {
-    Fixed(Text),
-    Varying(Box<Expression>),
-}
-
-impl Default for Template {
-    fn default() -> Self {
-        Template::Fixed(Text::EMPTY)
-    }
-}
-
-pub enum Condition {
-    Fixed(bool),
-    Varying(Box<Expression>),
-}
-
-/// What a `set` writes.
-pub enum Formula {
-    Fixed(Value),
-    Varying(Box<Expression>),
-    List(Vec<Formula>),
-    Map(Vec<(String, Formula)>),
-}
-
 /// One place at which luck is drawn. Its hash comes from names, so two designs meet the same luck.
 pub struct Site {
     pub hash: u64,
@@ -193,82 +194,6 @@ pub struct Request {
     pub limits: Vec<(String, Option<u64>)>,
 }
 
-/// What a message or a value carries along: one bit for each hazard, and one for each agent that another `reads`.
-pub type Marks = u64;
-pub const UNTRUSTED: Marks = 1;
-pub const ORPHAN_CALL: Marks = 2;
-
-#[derive(Default)]
-pub struct Agent {
-    pub name: String,
-    pub name_tokens: u32,
-    pub place: Place,
-    pub member_of: TeamId,
-    /// The team that this agent is.
-    pub team: Option<TeamId>,
-    pub is_lead: bool,
-    /// The next in its team's declared order.
-    pub successor: Option<AgentId>,
-    pub rules: RuleSetId,
-    /// `None` for a code step or a team.
-    pub model: Option<ModelId>,
-    pub latency: Option<Drawn>,
-    pub prompt: Template,
-    pub prompt_tokens: Option<Drawn>,
-    pub task: Template,
-    pub plain_reply: Text,
-    pub policy: Vec<Rule>,
-    pub tools: Vec<ToolId>,
-    /// The tokens of those tools' names and descriptions.
-    pub tool_tokens: u32,
-    /// The agents that it is offered as tools.
-    pub helpers: Vec<AgentId>,
-    pub helper_tokens: u32,
-    pub handoffs: Vec<AgentId>,
-    /// Decides a race between two of its handoffs.
-    pub race: SiteId,
-    pub view: Option<View>,
-    /// Its output's marks: its own bit and those of the teams around it.
-    pub marks: Marks,
-    pub reads: Vec<Reads>,
-    pub budget: Option<Budget>,
-    pub approval: Option<Approval>,
-    /// The queue topic of a handoff to it.
-    pub topic: TopicId,
-    pub waits_for: Vec<KeyId>,
-    /// The edges from it, as positions in its team's graph.
-    pub edges: Vec<u32>,
-    pub remote: Option<RemoteFile>,
-    /// A real endpoint answers in place of its policy.
-    pub live: bool,
-}
-
-impl Agent {
-    /// A lead that nothing scripts routes ideally.
-    pub fn routes_ideally(&self) -> bool {
-        self.policy.is_empty() && !self.live
-    }
-}
-
-pub struct Reads {
-    pub agent: AgentId,
-    pub mark: Marks,
-    pub place: Place,
-}
-
-pub enum View {
-    Task,
-    Projection(Projection),
-}
-
-#[derive(Default)]
-pub struct Projection {
-    pub from: Option<Vec<AgentId>>,
-    pub last: Option<u32>,
-    pub hides_tools: bool,
-    pub keys: Option<Vec<KeyId>>,
-}
-
 #[derive(Clone, Copy)]
 pub struct Bound {
     pub max: f64,
@@ -298,123 +223,6 @@ pub struct Approval {
     pub grants: Option<Odds>,
     pub latency: Option<Drawn>,
     pub place: Place,
-}
-
-pub struct Rule {
-    pub place: Place,
-    pub when: Condition,
-    pub chance: Option<Odds>,
-    /// Its number among the rules with `once`.
-    pub once: Option<u32>,
-    pub repeat: bool,
-    pub say: Option<Template>,
-    pub tokens: Option<Drawn>,
-    pub latency: Option<Drawn>,
-    pub calls: Vec<Call>,
-    pub handoffs: Vec<Handoff>,
-    pub sets: Vec<Set>,
-    pub posts: Vec<TopicId>,
-    pub done: bool,
-}
-
-/// What a reply can name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Target {
-    Tool(ToolId),
-    Agent(AgentId),
-    Handoff(AgentId),
-    UnknownTool(Text),
-    UnknownHandoff(Text),
-}
-
-pub struct Call {
-    pub target: Target,
-    pub input: Template,
-    pub place: Place,
-}
-
-pub struct Handoff {
-    /// With `odds`, one of these.
-    pub to: Vec<AgentId>,
-    pub odds: Option<Odds>,
-    pub reason: Template,
-    pub payload: Template,
-    pub place: Place,
-}
-
-pub struct Set {
-    pub key: KeyId,
-    pub value: Formula,
-    /// The value is computed from the key's own.
-    pub reads_key: bool,
-    pub place: Place,
-}
-
-pub struct Team {
-    /// The agent that stands for this team in the team around it.
-    pub agent: AgentId,
-    pub orchestrator: Orchestrator,
-    pub construct: Option<String>,
-    pub rules: RuleSetId,
-    /// The declared order, without helpers.
-    pub order: Vec<AgentId>,
-    pub start: Vec<AgentId>,
-    pub lead: AgentId,
-    pub merger: Merger,
-    /// For each request, the members that are, or hold, an agent that it needs.
-    pub needs: Vec<Vec<AgentId>>,
-    pub until: Option<Condition>,
-    pub graph: Graph,
-    /// Some member is given what its predecessors shared, rather than the log.
-    pub carries: bool,
-}
-
-/// Who merges a router's answers.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Merger {
-    /// When there are several.
-    Lead,
-    Always(AgentId),
-    Nobody,
-}
-
-#[derive(Default)]
-pub struct Graph {
-    /// If not, the edges are the declared order.
-    pub stated: bool,
-    pub edges: Vec<Edge>,
-    pub gates: Vec<Gate>,
-}
-
-pub struct Edge {
-    pub place: Place,
-    pub from: Vec<AgentId>,
-    /// Where an edge with several sources waits.
-    pub gate: Option<u32>,
-    pub when: Condition,
-    /// With `odds`, one of these. `None` is `end`.
-    pub to: Vec<Option<Inlet>>,
-    pub odds: Option<Odds>,
-}
-
-/// The end of an edge at its target.
-pub struct Inlet {
-    pub agent: AgentId,
-    pub role: Role,
-    pub fan_in: FanIn,
-    /// Other edges, or the start, lead to the same agent.
-    pub shared: bool,
-    /// Under `FanIn::All`: the gate, and this edge's slot in it.
-    pub gate: Option<(u32, u32)>,
-}
-
-/// Waits until it has heard from all its sources.
-pub struct Gate {
-    pub sources: Vec<AgentId>,
-    pub targets: Vec<AgentId>,
-    pub place: Place,
-    /// The framework groups separate edges so; the user did not write a join.
-    pub implied: bool,
 }
 
 pub struct Tool {

@@ -1,0 +1,134 @@
+//! An agent and its policy.
+
+use super::{
+    AgentId, Approval, Budget, Condition, Drawn, Formula, KeyId, ModelId, Odds, RuleSetId, SiteId,
+    TeamId, Template, Text, ToolId, TopicId,
+};
+use crate::scenario::file::RemoteFile;
+use crate::yaml::Place;
+
+/// What a message or a value carries along: one bit for each hazard, and one for each agent that another `reads`.
+pub type Marks = u64;
+pub const UNTRUSTED: Marks = 1;
+pub const ORPHAN_CALL: Marks = 2;
+
+#[derive(Default)]
+pub struct Agent {
+    pub name: String,
+    pub name_tokens: u32,
+    pub place: Place,
+    pub member_of: TeamId,
+    /// The team that this agent is.
+    pub team: Option<TeamId>,
+    pub is_lead: bool,
+    /// The next in its team's declared order.
+    pub successor: Option<AgentId>,
+    pub rules: RuleSetId,
+    /// `None` for a code step or a team.
+    pub model: Option<ModelId>,
+    pub latency: Option<Drawn>,
+    pub prompt: Template,
+    pub prompt_tokens: Option<Drawn>,
+    pub task: Template,
+    pub plain_reply: Text,
+    pub policy: Vec<Rule>,
+    pub tools: Vec<ToolId>,
+    /// The tokens of those tools' names and descriptions.
+    pub tool_tokens: u32,
+    /// The agents that it is offered as tools.
+    pub helpers: Vec<AgentId>,
+    pub helper_tokens: u32,
+    pub handoffs: Vec<AgentId>,
+    /// Decides a race between two of its handoffs.
+    pub race: SiteId,
+    pub view: Option<View>,
+    /// Its output's marks: its own bit and those of the teams around it.
+    pub marks: Marks,
+    pub reads: Vec<Reads>,
+    pub budget: Option<Budget>,
+    pub approval: Option<Approval>,
+    /// The queue topic of a handoff to it.
+    pub topic: TopicId,
+    pub waits_for: Vec<KeyId>,
+    /// The edges from it, as positions in its team's graph.
+    pub edges: Vec<u32>,
+    pub remote: Option<RemoteFile>,
+    /// A real endpoint answers in place of its policy.
+    pub live: bool,
+}
+
+impl Agent {
+    /// A lead that nothing scripts routes ideally.
+    pub fn routes_ideally(&self) -> bool {
+        self.policy.is_empty() && !self.live
+    }
+}
+
+pub struct Reads {
+    pub agent: AgentId,
+    pub mark: Marks,
+    pub place: Place,
+}
+
+pub enum View {
+    Task,
+    Projection(Projection),
+}
+
+#[derive(Default)]
+pub struct Projection {
+    pub from: Option<Vec<AgentId>>,
+    pub last: Option<u32>,
+    pub hides_tools: bool,
+    pub keys: Option<Vec<KeyId>>,
+}
+
+pub struct Rule {
+    pub place: Place,
+    pub when: Condition,
+    pub chance: Option<Odds>,
+    /// Its number among the rules with `once`.
+    pub once: Option<u32>,
+    pub repeat: bool,
+    pub say: Option<Template>,
+    pub tokens: Option<Drawn>,
+    pub latency: Option<Drawn>,
+    pub calls: Vec<Call>,
+    pub handoffs: Vec<Handoff>,
+    pub sets: Vec<Set>,
+    pub posts: Vec<TopicId>,
+    pub done: bool,
+}
+
+/// What a reply can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    Tool(ToolId),
+    Agent(AgentId),
+    Handoff(AgentId),
+    UnknownTool(Text),
+    UnknownHandoff(Text),
+}
+
+pub struct Call {
+    pub target: Target,
+    pub input: Template,
+    pub place: Place,
+}
+
+pub struct Handoff {
+    /// With `odds`, one of these.
+    pub to: Vec<AgentId>,
+    pub odds: Option<Odds>,
+    pub reason: Template,
+    pub payload: Template,
+    pub place: Place,
+}
+
+pub struct Set {
+    pub key: KeyId,
+    pub value: Formula,
+    /// The value is computed from the key's own.
+    pub reads_key: bool,
+    pub place: Place,
+}
