@@ -1,7 +1,9 @@
 """Measures `check`: states per second, memory per state, and its slowest shipped scenario.
 
-Times are processor time, from the operating system.
+Times are processor time, from the operating system. The peer is the Storm model checker, on the same
+three counters written in PRISM. Its state is four numbers, where ours is a whole conversation.
 
+    pip install stormpy
     python benches/check.py target/release/agentprim
 """
 
@@ -10,11 +12,13 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parent.parent
+EACH = 30
 BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -70,12 +74,36 @@ def counters(each: int) -> str:
     )
 
 
+def storm_states_per_second(each: int) -> float:
+    """Builds the states of `counters`, and works out their mean number of calls."""
+    # Not before the memory is measured: a child's peak starts at its parent's.
+    import stormpy
+
+    lines = ["dtmc", "module run", "next : [0..2];"]
+    lines += [f"n{agent} : [0..{each}];" for agent in range(3)]
+    goes_on = " & ".join(f"n{agent}<{each}" for agent in range(3))
+    for agent in range(3):
+        moves = (f"1/3:(n{agent}'=n{agent}+1) & (next'={to})" for to in range(3))
+        lines.append(f"[call] next={agent} & {goes_on} -> {' + '.join(moves)};")
+    lines += [f"[] !({goes_on}) -> true;", "endmodule"]
+    lines.append("rewards [call] true : 1; endrewards")
+    with tempfile.NamedTemporaryFile("w", suffix=".prism") as file:
+        file.write("\n".join(lines))
+        file.flush()
+        program = stormpy.parse_prism_program(file.name)
+    properties = stormpy.parse_properties(f"R=? [F !({goes_on})]", program)
+    start = time.process_time()
+    model = stormpy.build_model(program, properties)
+    stormpy.model_checking(model, properties[0])
+    return float(model.nr_states / (time.process_time() - start))
+
+
 def main() -> None:
     binary = sys.argv[1]
     baseline = measure(binary, "agents: {a: }")
     assert baseline
     cases = {
-        "three counters": counters(30),
+        "three counters": counters(EACH),
         "12 agents": fan_out([]),
         "12 agents with tools": fan_out([{"chance": 0.5, "call": "search"}] * 2),
     }
@@ -87,6 +115,8 @@ def main() -> None:
         if states > 10_000:
             memory = (run.peak_bytes - baseline.peak_bytes) / states
             line += f", {states / run.seconds:,.0f} a second, {memory:,.0f} bytes each"
+            share = states / run.seconds / storm_states_per_second(EACH)
+            line += f"; {share:.2f} times Storm's rate"
         print(line)
 
     frameworks = ["none", *(path.stem for path in sorted(ROOT.glob("mappings/*.yaml")))]

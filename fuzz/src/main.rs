@@ -11,15 +11,16 @@ use agentprim::run::diff::{Comparison, Entry};
 use agentprim::run::{Run, Script, simulate};
 use agentprim::scan::limits::Mappings;
 use agentprim::scenario::setup::Embedded;
-use agentprim::scenario::{self, Options};
+use agentprim::scenario::{self, Options, Plan};
 use agentprim::trace::summary::Summary;
-use agentprim::{report, scan, trace};
+use agentprim::{check, report, scan, trace};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, process};
 
 const GUARD: u64 = 30;
 /// A fit takes thousands of runs.
 const FIT_ONE_IN: usize = 64;
+const CHECK_ONE_IN: usize = 4;
 const TEAM: &str = "agents: {a: {policy: [{handoff: b}]}, b: {policy: [{call: c}]}, c: {}}";
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -35,10 +36,27 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn scenario(source: Source) -> Option<()> {
+    if source.text.len().is_multiple_of(CHECK_ONE_IN) {
+        explore(source.clone())?;
+    }
     let run = run(source, Options::default(), &Script::default())?;
     let saved = Source::new("saved", json::render(&run).unwrap());
     Run::read(&saved).expect("a run that was saved can be read");
     show_run(&run);
+    Some(())
+}
+
+fn explore(source: Source) -> Option<()> {
+    let plan = load(source, Options::default())?;
+    let options = check::Options {
+        max_states: 100,
+        ..check::Options::default()
+    };
+    let found = check::check(&plan, &options);
+    draw(
+        report::check::page(&found),
+        &report::pictures::of_checks([(&plan, &found)]),
+    );
     Some(())
 }
 
@@ -112,10 +130,13 @@ fn codebase(source: Source) -> Option<()> {
     Some(())
 }
 
-fn run(source: Source, mut options: Options, script: &Script) -> Option<Run> {
+fn load(source: Source, mut options: Options) -> Option<Plan> {
     options.max_calls = Some(GUARD);
-    let plan = accepted(scenario::load(source, &options))?;
-    accepted(simulate(&plan, script, &mut |_| None))
+    accepted(scenario::load(source, &options))
+}
+
+fn run(source: Source, options: Options, script: &Script) -> Option<Run> {
+    accepted(simulate(&load(source, options)?, script, &mut |_| None))
 }
 
 fn must_load(yaml: String) {

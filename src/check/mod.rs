@@ -120,6 +120,7 @@ pub fn check_with_progress(plan: &Plan, options: &Options, progress: &dyn Fn(u64
         scenario: plan.name.clone(),
         orchestrator: plan.orchestrator().to_string(),
         framework: plan.framework.as_ref().map(|mapping| mapping.id.clone()),
+        construct: plan.teams[0].construct.clone(),
         complete: gaps.is_empty(),
         states: survey
             .sized

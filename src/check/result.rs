@@ -43,6 +43,7 @@ pub struct Report {
     pub scenario: String,
     pub orchestrator: String,
     pub framework: Option<String>,
+    pub construct: Option<String>,
     /// Every fault that a run can show is among the findings.
     pub complete: bool,
     pub states: usize,

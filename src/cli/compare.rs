@@ -109,7 +109,7 @@ pub fn run(args: Args) -> Result<Status> {
     let entries = designs.into_iter().map(entry);
     let entries = entries.collect::<Result<Vec<_>>>()?;
     let mut comparison = Comparison::of(&entries);
-    let gate = Gate::of(&comparison.runs);
+    let gate = Gate::of(&comparison.designs);
     let verdicts = args.fail_if.iter().map(|expression| gate.judge(expression));
     comparison.fail_if = verdicts.collect::<Result<_>>()?;
 

@@ -24,7 +24,7 @@ pub struct LiveFlags {
     yes: bool,
 
     /// How long to wait for one reply
-    #[arg(long, value_name = "SECONDS", requires = "live", default_value = "120", value_parser = parse_seconds)]
+    #[arg(long, value_name = "DURATION", requires = "live", default_value = "2m", value_parser = parse_timeout)]
     timeout: Duration,
 
     /// How often to repeat a call that gets HTTP 429 or 5xx
@@ -32,17 +32,11 @@ pub struct LiveFlags {
     retries: u32,
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    const A_DAY: f64 = 86_400.0;
-    let seconds = text
-        .strip_suffix('s')
-        .unwrap_or(text)
-        .parse()
-        .ok()
-        .filter(|&seconds| seconds > 0.0 && seconds <= A_DAY);
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or("give a number of seconds above 0, up to 86400")
+fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
+    const A_DAY_MS: f64 = 86_400_000.0;
+    let ms = crate::scenario::parse_duration(text).filter(|&ms| ms > 0.0 && ms <= A_DAY_MS);
+    ms.map(|ms| Duration::from_secs_f64(ms / 1e3))
+        .ok_or("give a duration such as `30s` or `2m`, above 0 and up to a day")
 }
 
 impl LiveFlags {

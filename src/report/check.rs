@@ -1,10 +1,12 @@
 //! The result of `check`: findings as a compiler would print them, then the outcomes and bounds.
 
+use super::totals;
 use crate::cells;
 use crate::check::{Finding, Level, Range, Report, Witness};
 use crate::diagnostic::{self, Diagnostic, Source};
 use crate::render::{Page, Table, Text, bad, code, dim, good, name, prose, strong, warn};
-use crate::text::{dollars, duration, percent, plural, thousands};
+use crate::run::diff::Metric;
+use crate::text::{dollars, percent, plural, thousands};
 
 /// A longer path is shown by its two ends.
 const LONGEST_PATH: usize = 12;
@@ -177,25 +179,24 @@ fn add_figures(page: &mut Page, report: &Report) {
     }
     let totals = &report.totals;
     let rows = [
-        (
-            "model calls",
-            totals.model_calls,
-            count as fn(f64) -> String,
-        ),
-        ("input tokens", totals.input_tokens, count),
-        ("output tokens", totals.output_tokens, count),
-        ("cost", totals.cost_usd, dollars),
-        ("time", totals.duration_ms, duration),
+        (Metric::ModelCalls, totals.model_calls),
+        (Metric::InputTokens, totals.input_tokens),
+        (Metric::OutputTokens, totals.output_tokens),
+        (Metric::Cost, totals.cost_usd),
+        (Metric::Duration, totals.duration_ms),
     ];
     let mut table = Table::new(["", "least", "mean", "worst"]).right(1..);
-    for (label, range, show) in rows
+    for (total, range) in rows
         .into_iter()
-        .filter(|(_, range, _)| *range != Range::default())
+        .filter(|(_, range)| *range != Range::default())
     {
-        let cell =
-            |figure: Option<f64>| figure.map_or(dim("unknown"), |figure| show(figure).into());
+        let cell = |figure: Option<f64>| {
+            figure.map_or(dim("unknown"), |figure| {
+                totals::figure(total, figure).into()
+            })
+        };
         table.row(cells![
-            label,
+            totals::label(total),
             cell(range.min),
             cell(range.mean),
             if range.unbounded {
@@ -212,12 +213,4 @@ fn add_figures(page: &mut Page, report: &Report) {
         page.note(prose(note));
     }
     super::run::add_assumptions(page, &report.assumptions);
-}
-
-fn count(figure: f64) -> String {
-    if figure.fract() == 0.0 || figure >= 100.0 {
-        thousands(figure.round() as u64)
-    } else {
-        format!("{figure:.2}")
-    }
 }

@@ -21,7 +21,7 @@ const SHOWN: [Metric; 5] = [
 
 /// With `full`, nothing is left out or shortened.
 pub fn page(comparison: &Comparison, full: bool) -> Page {
-    let columns = &comparison.runs;
+    let columns = &comparison.designs;
     let mut page = Page::new(title(columns));
     match &comparison.diff {
         Some(diff) => {

@@ -46,12 +46,12 @@ pub fn summary(summary: &Summary, full: bool) -> Page {
         page.heading("Handoffs").table(handoffs);
     }
     if !summary.tools.is_empty() {
-        let mut tools = Table::new(["", "uses", "failures"]).right(1..);
+        let mut tools = Table::new(["", "uses", "failed"]).right(1..);
         for tool in &summary.tools {
             tools.row(cells![
                 name(tool.name),
                 thousands(tool.uses),
-                thousands(tool.failures)
+                thousands(tool.failed)
             ]);
         }
         page.heading("Tools").table(tools);
@@ -60,7 +60,7 @@ pub fn summary(summary: &Summary, full: bool) -> Page {
     let mut each = Table::new(["run", "outcome", "calls", "tokens in", "tokens out", "time"])
         .right([0, 2, 3, 4, 5]);
     add_rows(&mut each, &summary.each, full, 1, |_, run| {
-        let start = cells![dim(run.run), outcome_kind(run.outcome)];
+        let start = cells![dim(run.run), outcome_kind(run.outcome.kind)];
         start
             .into_iter()
             .chain(usage(&run.usage))

@@ -10,6 +10,6 @@ pub mod quantity;
 pub mod setup;
 mod tokens;
 
-pub use build::{DEFAULT_GUARD, DEFAULT_LATENCY_MS, Unsupported, load};
+pub use build::{DEFAULT_GUARD, DEFAULT_LATENCY_MS, Unsupported, load, parse_duration};
 pub use plan::Plan;
 pub use setup::{Options, Setup};

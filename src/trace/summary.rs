@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::observed::{Call, Observed, total};
-use crate::engine::OutcomeKind;
+use crate::run::record::Outcome;
 
 #[derive(Serialize)]
 pub struct Summary<'a> {
@@ -37,7 +37,7 @@ pub struct AgentRow<'a> {
 pub struct ToolRow<'a> {
     pub name: &'a str,
     pub uses: u64,
-    pub failures: u64,
+    pub failed: u64,
 }
 
 #[derive(Serialize)]
@@ -54,7 +54,7 @@ pub struct RunRow<'a> {
     /// From 1, as `--run` takes it.
     pub run: usize,
     pub id: &'a str,
-    pub outcome: OutcomeKind,
+    pub outcome: &'a Outcome,
     #[serde(flatten)]
     pub usage: Usage,
     pub duration_ms: f64,
@@ -84,7 +84,7 @@ impl<'a> Summary<'a> {
             .map(|(name, failed)| ToolRow {
                 name,
                 uses: failed.len() as u64,
-                failures: failed.into_iter().map(u64::from).sum(),
+                failed: failed.into_iter().map(u64::from).sum(),
             });
         let pairs = grouped(
             runs.iter()
@@ -105,7 +105,7 @@ impl<'a> Summary<'a> {
         let each = runs.iter().zip(1..).map(|(observed, run)| RunRow {
             run,
             id: &observed.id,
-            outcome: observed.outcome.kind,
+            outcome: &observed.outcome,
             usage: Usage::of(observed.turns.iter().flat_map(|turn| &turn.calls)),
             duration_ms: observed.duration_ms,
         });

@@ -327,7 +327,10 @@ fn a_broken_expectation_gives_its_values_and_the_fix_for_its_cause() {
         ("turns.b == 1", "turns.b is 0", true),
         ("model_calls > 1", "model_calls is 1", false),
     ] {
-        let finding = first(&format!("{pair}{line}"), "--as agents-sdk --allow never-runs");
+        let finding = first(
+            &format!("{pair}{line}"),
+            "--as agents-sdk --allow never-runs",
+        );
         assert_eq!(finding["message"], format!("`{line}` is false: {value}"));
         assert_eq!(
             finding["help"].as_str().unwrap().contains("as_tool"),

@@ -101,10 +101,10 @@ fn a_list_gives_a_column_each() {
     assert_snapshot!(agentprim(command).run());
     let comparison = agentprim(command).args(["--format", "json"]).run().json();
     assert_eq!(
-        each(&comparison["runs"], "/totals/model_calls"),
+        each(&comparison["designs"], "/totals/model_calls"),
         json!([5, 4, 2, 5])
     );
-    assert_eq!(comparison["runs"][2]["best"][0], "model_calls");
+    assert_eq!(comparison["designs"][2]["best"][0], "model_calls");
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn long_lists_fit_in_80_columns_and_show_what_is_unsupported() {
 #[test]
 fn a_run_that_leaves_work_undone_is_never_the_best() {
     let flags = "--orchestrator queue,subagents,handoff --format json";
-    let runs = &with(&shipped("multi-domain"), flags).run().json()["runs"];
+    let runs = &with(&shipped("multi-domain"), flags).run().json()["designs"];
     assert_eq!(each(runs, "/totals/model_calls"), json!([1, 5, 4]));
     assert_eq!(runs[0]["unserved"], json!(["javascript", "rust"]));
     assert_eq!(each(runs, "/best/0")[0], Value::Null);
@@ -167,7 +167,7 @@ fn in_a_list_each_run_that_fails_has_its_rule_named() {
     let comparison = with(FAILING_TOOL, flags).run().json();
     assert_eq!(comparison["baseline"], "b");
     for failed in [0, 2] {
-        let rules = each(&comparison["runs"][failed]["causes"], "/rule");
+        let rules = each(&comparison["designs"][failed]["causes"], "/rule");
         assert_eq!(rules, json!(["tool_error"]));
     }
 }
@@ -274,7 +274,7 @@ fn a_replay_says_that_it_is_the_same_or_where_it_diverges() {
 #[test]
 fn a_run_that_stops_early_is_never_the_best() {
     let flags = "--orchestrator static,handoff,selector --set confident=true --format json";
-    let runs = &with(&shipped("pipeline"), flags).run().json()["runs"];
+    let runs = &with(&shipped("pipeline"), flags).run().json()["designs"];
     assert_eq!(each(runs, "/totals/model_calls"), json!([3, 1, 7]));
     assert_eq!(
         each(runs, "/skipped"),
@@ -296,6 +296,6 @@ fn what_counts_as_skipped() {
     ];
     for (a, b, skipped) in cases {
         let comparison = with(&a, "t.yaml --format json").file("t.yaml", b).run();
-        assert_eq!(comparison.json()["runs"][0]["skipped"], skipped, "{a}");
+        assert_eq!(comparison.json()["designs"][0]["skipped"], skipped, "{a}");
     }
 }

@@ -4,9 +4,12 @@
 //! - A block that opens like ```` ```yaml file=team.yaml ```` writes that file.
 //! - The lines under a command are its output and errors. A line of `...` stands for any lines.
 //! - `> FILE` saves the output, and `$ echo $?` shows the exit status. Other programs are not run.
+//! - A command in an `sh` block shows no output. Its flags must parse, and it must work if its files are there.
 //! - `UPDATE_DOCS=1 cargo test --test cli docs::` rewrites the outputs, and keeps each `...`.
 
 use crate::harness::{agentprim, repository};
+use agentprim::cli::Cli;
+use clap::Parser;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -66,6 +69,27 @@ impl Shell {
         Some(shown.replace(repository("").to_str().unwrap(), ""))
     }
 
+    fn try_out(&mut self, line: &str) {
+        let words = shlex::split(line).unwrap_or_default();
+        let words: Vec<_> = words.iter().take_while(|&word| word != ">").collect();
+        if words.first().is_none_or(|&program| program != "agentprim") {
+            return;
+        }
+        Cli::try_parse_from(&words).unwrap_or_else(|error| panic!("{line}\n{error}"));
+        let is_missing = |word: &&String| {
+            let is_path = word.contains('/')
+                || [".yaml", ".json", ".jsonl"]
+                    .iter()
+                    .any(|end| word.ends_with(end));
+            *word == "." || (is_path && !self.folder.path().join(word).exists())
+        };
+        let is_live = words.iter().any(|&word| word == "--live");
+        if words[1] == "init" || !(is_live || words.iter().any(is_missing)) {
+            let shown = self.run(line).unwrap_or_default();
+            assert_ne!(self.status, 2, "{line}\n{shown}");
+        }
+    }
+
     /// A `console` block, with each output that is out of date replaced.
     fn replay(&mut self, block: &[&str]) -> Vec<String> {
         let mut fresh = Vec::new();
@@ -99,6 +123,9 @@ impl Shell {
             let block: Vec<_> = lines.by_ref().take_while(|&line| line != fence).collect();
             if let Some((_, name)) = about.split_once(" file=") {
                 self.write(name, &block);
+            }
+            if about == "sh" {
+                block.iter().for_each(|line| self.try_out(line));
             }
             match about {
                 "console" => fresh.extend(self.replay(&block)),
@@ -197,6 +224,14 @@ fn a_wrong_output_is_noticed_and_refreshed() {
     assert_eq!(
         Shell::new().page(&page("...\nOutcome\ndeadlock\n...")),
         right
+    );
+}
+
+#[test]
+#[should_panic(expected = "unknown")]
+fn a_command_that_does_not_work_is_noticed_without_its_output() {
+    Shell::new().page(
+        "```sh\nagentprim init s.yaml\nagentprim check s.yaml --as nothing  # a comment\n```\n",
     );
 }
 

@@ -21,7 +21,7 @@ pub struct Comparison {
     pub format: &'static str,
     /// The run that the others are set against: of two the first, else the first that did the work.
     pub baseline: Option<String>,
-    pub runs: Vec<Column>,
+    pub designs: Vec<Column>,
     /// Only where there are exactly two runs.
     pub diff: Option<Diff>,
     pub fail_if: Vec<Verdict>,
@@ -103,7 +103,7 @@ impl Comparison {
         Comparison {
             format: FORMAT,
             baseline: baseline.map(|(position, _)| letter(position)),
-            runs: columns,
+            designs: columns,
             diff,
             fail_if: Vec::new(),
             assumptions: assumptions.collect::<IndexSet<_>>().into_iter().collect(),
@@ -112,7 +112,7 @@ impl Comparison {
 
     pub fn differs(&self) -> bool {
         let differs = |column: &Column| column.divergence.is_some() || column.unsupported.is_some();
-        self.diff.as_ref().is_some_and(|diff| !diff.same) || self.runs.iter().any(differs)
+        self.diff.as_ref().is_some_and(|diff| !diff.same) || self.designs.iter().any(differs)
     }
 }
 

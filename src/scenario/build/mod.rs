@@ -15,7 +15,7 @@ mod settings;
 mod teams;
 
 pub use framework::Unsupported;
-pub(super) use numbers::parse_duration;
+pub use numbers::parse_duration;
 
 use super::file::{AgentFile, Name, RequestFile, ScenarioFile, Tokenizer};
 use super::jinja::{Fields, Scope, Vocabulary, from_json};

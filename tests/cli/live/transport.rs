@@ -46,7 +46,7 @@ fn only_refusals_are_retried_and_only_so_often() {
             1,
             "HTTP 400 Bad Request: too long",
         ),
-        (|_| Reply::never(), "--timeout 2", 1, "no reply in 2 s"),
+        (|_| Reply::never(), "--timeout 2000ms", 1, "no reply in 2 s"),
         (
             |_| completion(say(&"x".repeat(5 << 20))),
             "",
