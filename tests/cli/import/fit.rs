@@ -52,7 +52,7 @@ fn the_review_loop_is_recovered() {
     }
     insta::assert_snapshot!(format!("{fit}--- fit.yaml\n{yaml}"));
     let comparison = fit.then("compare fit.yaml --orchestrator all --format json");
-    let runs = &comparison.run().success().json()["runs"];
+    let runs = &comparison.run().success().json()["designs"];
     assert_eq!(runs.as_array().unwrap().len(), 8);
     assert_eq!(runs[1]["orchestrator"], "handoff");
     assert_eq!(runs[1]["outcome"]["kind"], "completed");
