@@ -10,6 +10,7 @@ pub mod engine;
 pub mod files;
 pub mod live;
 pub mod mapping;
+mod named;
 pub mod render;
 pub mod report;
 pub mod run;

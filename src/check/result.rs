@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Location;
 use crate::engine::OutcomeKind;
-use crate::mapping::rules::named;
+use crate::named::named;
 use crate::run::{Run, Script, Tape, simulate};
 use crate::scenario::Plan;
 use crate::yaml::Place;

@@ -3,7 +3,8 @@
 use super::Wait;
 use crate::mapping::construct::Role;
 use crate::mapping::limit::{Counts, Limit, Then};
-use crate::mapping::rules::{RuleName, named};
+use crate::mapping::rules::RuleName;
+use crate::named::named;
 use crate::scenario::Plan;
 use crate::scenario::plan::{AgentId, KeyId, RuleSetId, ToolId};
 use crate::text::{dollars, duration, plural, thousands};

@@ -2,7 +2,8 @@
 
 use super::state::{ActionId, Write};
 use crate::mapping::construct::Role;
-use crate::mapping::rules::{RuleName, named};
+use crate::mapping::rules::RuleName;
+use crate::named::named;
 use crate::scenario::plan::{AgentId, KeyId, RuleSetId, TeamId, ToolId, TopicId};
 use crate::yaml::Place;
 

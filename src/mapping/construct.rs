@@ -1,6 +1,7 @@
 //! Orchestrators, the constructs that a framework offers for each, and its settings.
 
-use super::rules::{NextRequest, Remembers, RuleName, RulePatch, Rules, Sees, Shares, named};
+use super::rules::{NextRequest, Remembers, RuleName, RulePatch, Rules, Sees, Shares};
+use crate::named::named;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

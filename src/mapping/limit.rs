@@ -1,7 +1,7 @@
 //! A framework's limit: what it counts, over what stretch, and what happens at the end.
 
 use super::construct::SettingPlace;
-use super::rules::named;
+use crate::named::named;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

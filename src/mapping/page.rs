@@ -1,6 +1,6 @@
 //! The part of a mapping that is written for people.
 
-use super::rules::named;
+use crate::named::named;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

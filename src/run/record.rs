@@ -3,7 +3,7 @@
 use super::Replay;
 use super::primitives::Primitives;
 use crate::engine::{MessageKind, OutcomeKind, Why};
-use crate::mapping::rules::named;
+use crate::named::named;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

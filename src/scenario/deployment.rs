@@ -2,7 +2,7 @@
 
 use super::build::parse_duration;
 use super::quantity::Quantity;
-use crate::mapping::rules::named;
+use crate::named::named;
 
 /// Both lists go by id.
 #[derive(Default)]

@@ -5,7 +5,7 @@ mod deployment;
 pub use deployment::*;
 
 use crate::mapping::construct::Orchestrator;
-use crate::mapping::rules::named;
+use crate::named::named;
 use crate::yaml::{At, Either, OneOrMany};
 use indexmap::IndexMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};

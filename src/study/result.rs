@@ -1,7 +1,7 @@
 //! What a study finds, which is also its JSON.
 
 use crate::engine::OutcomeKind;
-use crate::mapping::rules::named;
+use crate::named::named;
 use crate::run::diff::Metric;
 use crate::scenario::Plan;
 use indexmap::IndexMap;

@@ -1,6 +1,6 @@
 //! Messages, stored once, and the histories that list them.
 
-use crate::mapping::rules::named;
+use crate::named::named;
 use crate::scenario::Plan;
 use crate::scenario::plan::{AgentId, Marks, ORPHAN_CALL, Target, Text};
 use crate::yaml::Place;

@@ -3,7 +3,7 @@
 use super::align::content;
 use super::{Cause, Metric, changed_state, has_import};
 use crate::engine::MessageKind;
-use crate::mapping::rules::named;
+use crate::named::named;
 use crate::run::Run;
 use crate::run::record::{Call, HANDOFF_PREFIX, Message, TurnKind};
 use crate::text::{dollars, duration, plural, shortened};

@@ -1,6 +1,6 @@
 //! The totals in which runs are compared. In each, less is better.
 
-use crate::mapping::rules::named;
+use crate::named::named;
 use crate::run::record::Totals;
 
 named! {

@@ -1,6 +1,6 @@
 //! What a load simulation finds, which is also its JSON.
 
-use crate::mapping::rules::named;
+use crate::named::named;
 use crate::study::result::{Study, Summary};
 use serde::Serialize;
 
