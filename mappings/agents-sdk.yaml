@@ -116,7 +116,7 @@ explain:
     raise: the Agents SDK raises ModelBehaviorError when the model names a handoff that it was not given
 
 fixes:
-  endless-loop: keep `max_turns` set on `Runner.run`, and bound any loop in your own code
+  endless-loop: let an agent in the loop answer without a tool or handoff, and bound any loop in your own code; `max_turns` only turns it into an error
   limit-reachable: pass a larger `max_turns` to `Runner.run`, or catch `MaxTurnsExceeded` and use the last result
   starved-join: the SDK has no join; `asyncio.gather` only the runs that you started
   repeated-join: the SDK has no join; `asyncio.gather` every branch before you run the next agent

@@ -28,12 +28,10 @@ pub fn source_name(path: &Path) -> String {
 pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     let name = source_name(path);
     let too_large = || anyhow!("`{name}` is larger than the limit of {}", size(max_bytes));
-    let input: Box<dyn Read> = match fs::metadata(path) {
-        _ if is_dash(path) => Box::new(io::stdin().lock()),
-        Ok(found) if found.is_dir() => bail!("`{name}` is a folder\nhelp: name a file inside it"),
-        Ok(found) if found.len() > max_bytes => return Err(too_large()),
-        _ => Box::new(File::open(path).map_err(|error| unreadable(path, &error))?),
-    };
+    let input = open(path)?;
+    if !is_dash(path) && fs::metadata(path).is_ok_and(|found| found.len() > max_bytes) {
+        return Err(too_large());
+    }
     let mut bytes = Vec::new();
     let mut limited = input.take(max_bytes.saturating_add(1));
     limited
@@ -45,7 +43,20 @@ pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn is_dash(path: &Path) -> bool {
+/// A file, or standard input for `-`.
+pub fn open(path: &Path) -> Result<Box<dyn Read>> {
+    match File::open(path) {
+        _ if is_dash(path) => Ok(Box::new(io::stdin().lock())),
+        _ if path.is_dir() => bail!(
+            "`{}` is a folder\nhelp: name a file inside it",
+            path.display()
+        ),
+        Ok(file) => Ok(Box::new(file)),
+        Err(error) => Err(unreadable(path, &error)),
+    }
+}
+
+pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
@@ -58,7 +69,7 @@ fn size(bytes: u64) -> String {
     }
 }
 
-fn unreadable(path: &Path, error: &io::Error) -> anyhow::Error {
+pub fn unreadable(path: &Path, error: &io::Error) -> anyhow::Error {
     let name = source_name(path);
     if error.kind() != ErrorKind::NotFound {
         return anyhow!("cannot read `{name}`: {}", cause(error));
@@ -113,6 +124,29 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(unwritable(path, &error)),
         _ => Ok(()),
+    }
+}
+
+/// Refuses, before any work is done, to write a result over a file that it is made from.
+pub fn spare_inputs<'a>(
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let real = |path: &PathBuf| {
+        path.canonicalize()
+            .ok()
+            .filter(|real| real.is_file() && !is_dash(path))
+    };
+    let inputs: Vec<_> = inputs.into_iter().filter_map(real).collect();
+    match outputs
+        .into_iter()
+        .find(|output| real(output).is_some_and(|real| inputs.contains(&real)))
+    {
+        Some(output) => bail!(
+            "`{}` is one of the inputs, and would be lost\nhelp: write to another file",
+            output.display()
+        ),
+        None => Ok(()),
     }
 }
 

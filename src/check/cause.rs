@@ -12,6 +12,7 @@ use crate::mapping::limit::{Counts, Per, Then};
 use crate::scenario::Plan;
 use crate::scenario::jinja::Var;
 use crate::scenario::plan::{AgentId, KeyId};
+use crate::yaml::Place;
 use std::hash::{Hash, Hasher};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,8 +33,16 @@ impl Cause {
     }
 
     /// A loop of these agents, in the order of their ids, that has no way out.
-    pub fn endless(agents: &[AgentId]) -> Cause {
-        Cause::new(Kind::EndlessLoop, Level::Error, agents)
+    /// Agents that go again though nothing in the file leads back to them share one cause: their team's rule.
+    pub fn endless(plan: &Plan, agents: &[AgentId]) -> Cause {
+        match *agents {
+            [alone] if step_place(plan, alone, alone).is_none() => Cause::new(
+                Kind::EndlessLoop,
+                Level::Error,
+                ("team", plan[alone].member_of),
+            ),
+            _ => Cause::new(Kind::EndlessLoop, Level::Error, agents),
+        }
     }
 }
 
@@ -70,6 +79,16 @@ impl Incident {
         match self {
             Incident::Ended(ending) | Incident::Caught(ending) => Some(ending),
             _ => None,
+        }
+    }
+
+    /// To whom it happens.
+    pub fn agent(&self) -> Option<AgentId> {
+        match (self, self.ending()) {
+            (Incident::Hazard(hazard), _) => Some(hazard.agent),
+            (_, Some(Ending::Error(fault))) => Some(fault.agent),
+            (_, Some(&Ending::Endless { agent })) => Some(agent),
+            _ => self.limit().map(|hit| hit.agent),
         }
     }
 
@@ -120,7 +139,9 @@ pub fn sightings(engine: &mut Engine, state: &mut State, lines: Lines) -> Vec<Si
     for fact in &engine.facts {
         seen.extend(match fact {
             Fact::Hazard(hazard) if follows_from_another(plan, hazard, &engine.facts) => None,
-            Fact::Hazard(hazard) => Some((of_hazard(hazard), Incident::Hazard(hazard.clone()))),
+            Fact::Hazard(hazard) => {
+                Some((of_hazard(plan, hazard), Incident::Hazard(hazard.clone())))
+            }
             Fact::Limited(hit) if cuts_work_short(plan, hit) => {
                 Some((of_limit(plan, hit), Incident::Limited(*hit)))
             }
@@ -176,11 +197,11 @@ pub fn sightings(engine: &mut Engine, state: &mut State, lines: Lines) -> Vec<Si
         .collect()
 }
 
-fn of_hazard(hazard: &Hazard) -> Cause {
+fn of_hazard(plan: &Plan, hazard: &Hazard) -> Cause {
     let (agent, error) = (hazard.agent, Level::Error);
     match &hazard.kind {
         HazardKind::LostUpdate { key, .. } => Cause::new(Kind::LostUpdate, error, key),
-        HazardKind::ReadUnset { key } => Cause::new(Kind::ReadBeforeWrite, error, key),
+        &HazardKind::ReadUnset { key } => of_unset(plan, agent, key),
         HazardKind::UnseenInput { unseen, .. } => {
             Cause::new(Kind::UnseenInput, error, (agent, unseen))
         }
@@ -196,6 +217,12 @@ fn of_hazard(hazard: &Hazard) -> Cause {
         }
         HazardKind::RepeatedJoin { .. } => Cause::new(Kind::RepeatedJoin, error, agent),
     }
+}
+
+/// A view that hides a key is a cause of its own.
+fn of_unset(plan: &Plan, reader: AgentId, key: KeyId) -> Cause {
+    let view = plan[reader].hides(key).then_some(reader);
+    Cause::new(Kind::ReadBeforeWrite, Level::Error, (key, view))
 }
 
 fn of_ending(plan: &Plan, ending: &Ending) -> Option<Cause> {
@@ -227,7 +254,7 @@ fn of_fault(plan: &Plan, fault: &Fault) -> Cause {
             Cause::new(Kind::ContextOverflow, Level::Error, plan[fault.agent].model)
         }
         FaultKind::WriteConflict { key, .. } => Cause::new(Kind::WriteConflict, Level::Error, key),
-        FaultKind::UnsetKey(key) => Cause::new(Kind::ReadBeforeWrite, Level::Error, key),
+        FaultKind::UnsetKey(key) => of_unset(plan, fault.agent, key),
         FaultKind::Tool(tool) => Cause::new(Kind::RunError, Level::Error, ("tool", tool)),
         FaultKind::Rule(_) | FaultKind::Expression | FaultKind::Driver => {
             Cause::new(Kind::RunError, Level::Error, (fault.kind, fault.place))
@@ -235,9 +262,11 @@ fn of_fault(plan: &Plan, fault: &Fault) -> Cause {
     }
 }
 
-/// A limit on each turn is a cause for each agent, and any other is one for the whole run.
+/// A limit on each turn is a cause for each policy, and any other is one for the whole run.
 fn of_limit(plan: &Plan, hit: &LimitHit) -> Cause {
     let (kind, level) = (Kind::LimitReachable, Level::Warning);
+    let agent = &plan[hit.agent];
+    let policy = agent.policy.first().map_or(agent.place, |rule| rule.place);
     match (hit.limit(plan), hit.which) {
         (Some(limit), _) => Cause::new(
             kind,
@@ -245,12 +274,11 @@ fn of_limit(plan: &Plan, hit: &LimitHit) -> Cause {
             (
                 &limit.setting,
                 limit.counts,
-                (limit.per == Per::Turn).then_some(hit.agent),
+                (limit.per == Per::Turn).then_some(policy),
             ),
         ),
-        (None, Which::CallsPerTurn | Which::Budget { own: true, .. }) => {
-            Cause::new(kind, level, (hit.which, hit.agent))
-        }
+        (None, Which::CallsPerTurn) => Cause::new(kind, level, (hit.which, policy)),
+        (None, Which::Budget { own: true, .. }) => Cause::new(kind, level, (hit.which, hit.agent)),
         (None, which) => Cause::new(kind, level, which),
     }
 }
@@ -295,6 +323,25 @@ pub fn is_planned_stop(plan: &Plan, hit: &LimitHit) -> bool {
             Orchestrator::RoundRobin | Orchestrator::Static
         );
     limit.then == Then::Stop && limit.per != Per::Turn && limit.setting.is_some() && takes_turns
+}
+
+/// The edge, handoff or repeated rule by which one agent's call follows another's.
+pub fn step_place(plan: &Plan, from: AgentId, to: AgentId) -> Option<Place> {
+    let (rules, is_stated) = (
+        || plan[from].policy.iter(),
+        plan[plan[from].member_of].graph.stated,
+    );
+    let edge = plan
+        .edges_from(from)
+        .find(|edge| is_stated && edge.leads_to(to));
+    let handoff = || {
+        rules()
+            .flat_map(|rule| &rule.handoffs)
+            .find(|handoff| handoff.to.contains(&to))
+    };
+    edge.map(|edge| edge.place)
+        .or_else(|| handoff().map(|handoff| handoff.place))
+        .or_else(|| rules().find(|rule| rule.repeat).map(|rule| rule.place))
 }
 
 /// A join that starves only because one before it does.

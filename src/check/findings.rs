@@ -3,7 +3,8 @@
 use super::bounds::LoopEnding;
 use super::cause::{Cause, Incident, Sighting, is_planned_stop};
 
-use super::graph::{Edge, Node};
+use super::graph::{Edge, To};
+use super::likelihood::likelihood;
 use super::model::Amounts;
 use super::order::races;
 use super::result::{Finding, Kind, Level};
@@ -12,14 +13,17 @@ use super::survey::Survey;
 use super::unreached::unreached;
 use super::witness::{Route, Runner, Trail, first_option, last_option, show};
 use super::{Options, words};
-use crate::engine::{Hazard, HazardKind};
+use crate::engine::{Ending, Hazard, HazardKind, OutcomeKind};
 use crate::scenario::Plan;
 use crate::scenario::jinja::Var;
-use indexmap::IndexMap;
+use crate::scenario::plan::{AgentId, Condition};
+use indexmap::{IndexMap, IndexSet};
 
 pub struct Shown {
     pub incident: Incident,
     pub trail: Trail,
+    /// All to whom it can happen.
+    pub agents: IndexSet<AgentId>,
     /// For a race: the other order, and the key's value after each.
     pub contrast: Option<(Trail, [serde_json::Value; 2])>,
 }
@@ -63,15 +67,29 @@ impl<'a, 'p> Gathering<'a, 'p> {
     }
 
     fn searches(&self) -> impl Iterator<Item = &'a Explored<'p>> + use<'a, 'p> {
-        std::iter::once(self.survey.main()).chain(&self.survey.sized)
+        self.survey.searches()
     }
 
     fn add(&mut self, cause: Cause, (sighting, trail): (Sighting, Trail)) {
-        self.shown.entry(cause).or_insert(Shown {
+        let met = self
+            .searches()
+            .filter_map(|explored| explored.graph.causes.get(&cause));
+        let agents: Vec<_> = met
+            .flat_map(|first| &first.agents)
+            .copied()
+            .chain(sighting.incident.agent())
+            .collect();
+        let shown = Shown {
             incident: sighting.incident,
             trail,
+            agents: IndexSet::new(),
             contrast: None,
-        });
+        };
+        self.shown
+            .entry(cause)
+            .or_insert(shown)
+            .agents
+            .extend(agents);
     }
 
     fn show_first_sightings(&mut self, explored: &Explored) {
@@ -83,18 +101,20 @@ impl<'a, 'p> Gathering<'a, 'p> {
         {
             if !self.shown.contains_key(cause) {
                 let route = Route::new(graph, &graph.path_through(first.edge), &[]);
-                self.show(cause, &first.sighting.cause, explored, &route);
+                self.show(cause, explored, &route);
             }
         }
     }
 
     /// A search that leaves out a count, a size or the time can meet what no real run gets to. That is no finding.
-    fn show(&mut self, cause: &Cause, seen_as: &Cause, explored: &Explored, route: &Route) {
+    fn show(&mut self, cause: &Cause, explored: &Explored, route: &Route) {
+        let first = &explored.graph.causes[cause].sighting;
+        let seen_as = &first.cause;
         let is_it = |sighting: &Sighting| {
             (sighting.cause.kind, sighting.cause.subject) == (seen_as.kind, seen_as.subject)
                 && sighting.cause.level <= seen_as.level
         };
-        match show(self.plan, route, explored.model.amounts, is_it) {
+        match show(self.plan, route, explored.model.amounts, first, is_it) {
             Some(shown) => self.add(cause.clone(), shown),
             None if self.survey.ledger_steers() => {}
             None => self.gaps.push(format!(
@@ -107,13 +127,16 @@ impl<'a, 'p> Gathering<'a, 'p> {
     /// Goes round each loop until something ends the run.
     fn stay_in_loops(&mut self) {
         for lasso in &self.survey.lassos {
-            let mut runner = Runner::new(self.plan, Amounts::Mean);
+            let mut runner = Runner::new(self.plan, Amounts::Typical);
             let Some(sighting) = runner.follow(&lasso.route, &mut first_option, |sighting| {
                 sighting.incident.is_exhaustion()
             }) else {
                 continue;
             };
             match &sighting.incident {
+                Incident::Ended(Ending::TooLarge(_)) if self.survey.uncounted.is_some() => self
+                    .loop_endings
+                    .push((lasso.trap.clone(), OutcomeKind::Limit)),
                 Incident::Ended(ending) => {
                     self.loop_endings.push((lasso.trap.clone(), ending.kind()))
                 }
@@ -131,7 +154,9 @@ impl<'a, 'p> Gathering<'a, 'p> {
                 .trap
                 .as_deref()
                 .filter(|_| !is_planned)
-                .map_or(sighting.cause.clone(), Cause::endless);
+                .map_or(sighting.cause.clone(), |agents| {
+                    Cause::endless(self.plan, agents)
+                });
             self.add(cause, (sighting, runner.into_trail()));
         }
     }
@@ -139,7 +164,7 @@ impl<'a, 'p> Gathering<'a, 'p> {
     /// What lies beyond a search that has stopped may still show in the runs that always choose alike.
     fn run_blind(&mut self) {
         for mut choose in [first_option, last_option] {
-            let mut runner = Runner::new(self.plan, Amounts::Mean);
+            let mut runner = Runner::new(self.plan, Amounts::Typical);
             let is_ending = |sighting: &Sighting| matches!(sighting.incident, Incident::Ended(_));
             let seen = runner.follow(&Route::blind(), &mut choose, is_ending);
             self.loop_endings.extend(
@@ -165,11 +190,12 @@ impl<'a, 'p> Gathering<'a, 'p> {
 
     fn swap_orders(&mut self) {
         let first = &self.survey.loops.explored;
-        let (races, is_complete) = races(if first.graph.is_complete {
+        let explored = if first.graph.is_complete {
             first
         } else {
             self.survey.main()
-        });
+        };
+        let (races, is_complete) = races(explored, self.survey.budget);
         if !is_complete {
             self.gaps.push(
                 "only some orders of parallel work, and some choices after them, were compared for `order-dependent`".into(),
@@ -182,6 +208,7 @@ impl<'a, 'p> Gathering<'a, 'p> {
                 Shown {
                     incident: race.sighting.incident,
                     trail,
+                    agents: IndexSet::new(),
                     contrast: Some((other, race.values)),
                 },
             );
@@ -225,13 +252,22 @@ impl<'a, 'p> Gathering<'a, 'p> {
                 .keys()
                 .filter(|cause| cause.kind == Kind::Expectation)
             {
+                let Incident::Broken { line, .. } = graph.causes[cause].sighting.incident else {
+                    continue;
+                };
+                let condition = &self.plan.expectations[line].condition;
+                let explains = |edge: &Edge, other: &Cause| {
+                    let ends_run =
+                        matches!(edge.to, To::End(kind) if kind != OutcomeKind::Completed);
+                    is_error(other) && (ends_run || may_break(other.kind, condition))
+                };
                 let way = graph.way(
                     0,
-                    |edge| !graph.causes_of(edge).any(is_error),
+                    |edge| !graph.causes_of(edge).any(|other| explains(edge, other)),
                     |edge| graph.causes_of(edge).any(|other| other == cause),
                 );
                 if let Some(way) = way.filter(|_| !self.shown.contains_key(cause)) {
-                    self.show(cause, cause, explored, &Route::new(graph, &way, &[]));
+                    self.show(cause, explored, &Route::new(graph, &way, &[]));
                 }
             }
         }
@@ -247,7 +283,7 @@ impl<'a, 'p> Gathering<'a, 'p> {
             .iter()
             .filter(|(cause, shown)| wanted(cause) && !self.is_part_of_another(cause, shown));
         let judged = causes.map(|(cause, shown)| {
-            let (certain, probability) = self.likelihood(cause, shown, for_odds);
+            let (certain, probability) = likelihood(self.survey, cause, &shown.incident, for_odds);
             let is_planned = shown
                 .incident
                 .limit()
@@ -296,13 +332,8 @@ impl<'a, 'p> Gathering<'a, 'p> {
                     ..
                 }) => lost == agent && runs_twice(agent),
                 Incident::Reordered { keys, .. } => {
-                    let writes = |agent: crate::scenario::plan::AgentId| {
-                        self.plan[agent]
-                            .policy
-                            .iter()
-                            .flat_map(|rule| &rule.sets)
-                            .any(|set| keys.contains(&set.key))
-                    };
+                    let writes =
+                        |agent: AgentId| keys.iter().any(|&key| self.plan[agent].writes(key));
                     self.plan
                         .agent_ids()
                         .any(|agent| runs_twice(agent) && writes(agent))
@@ -310,53 +341,17 @@ impl<'a, 'p> Gathering<'a, 'p> {
                 _ => false,
             }
     }
+}
 
-    fn likelihood(
-        &self,
-        cause: &Cause,
-        shown: &Shown,
-        for_odds: Option<&Explored>,
-    ) -> (bool, Option<f64>) {
-        let survey = self.survey;
-        let reads_totals =
-            |line: usize| self.plan.expectations[line].condition.reads(Var::is_total);
-        let is_about_totals =
-            matches!(shown.incident, Incident::Broken { line, .. } if reads_totals(line));
-        let judges: Vec<&Explored> = match survey.for_odds() {
-            _ if is_about_totals => survey.sized.iter().collect(),
-            Some(exact) => vec![exact],
-            None => self.searches().collect(),
-        };
-        let of = |explored: &Explored, with_odds: bool| {
-            let graph = &explored.graph;
-            let is_it = |other: &Cause| {
-                (other.kind, other.subject) == (cause.kind, cause.subject)
-                    && other.level <= cause.level
-            };
-            let shows = |edge: &Edge| edge.causes != 0 && graph.causes_of(edge).any(is_it);
-            let is_its_trap = |nodes: &[Node]| {
-                *cause == Cause::endless(&graph.agents_in(&explored.components, nodes))
-            };
-            let is_met = graph.causes.keys().any(is_it) || explored.traps().any(is_its_trap);
-            (
-                is_met && explored.is_certain(&shows, &is_its_trap),
-                (is_met && with_odds)
-                    .then(|| explored.probability(&shows, &is_its_trap))
-                    .flatten(),
-            )
-        };
-        let may_be_cut_off = judges
-            .iter()
-            .any(|explored| super::bounds::is_cut_unevenly(explored));
-        let has_odds = for_odds.is_some() && (!is_about_totals || survey.ledger_is_exact());
-        let verdicts: Vec<_> = judges
-            .iter()
-            .map(|explored| of(explored, has_odds && !may_be_cut_off))
-            .collect();
-        (
-            !may_be_cut_off && verdicts.iter().all(|verdict| verdict.0),
-            verdicts.first().and_then(|verdict| verdict.1),
-        )
+/// Whether a fault after which the run goes on can change what this line reads.
+fn may_break(kind: Kind, line: &Condition) -> bool {
+    match kind {
+        Kind::Poisoning | Kind::OrphanToolCall | Kind::UnseenInput => false,
+        Kind::ReadBeforeWrite | Kind::LostUpdate => {
+            line.reads(|var| matches!(var, Var::Key(_) | Var::LastText | Var::Messages))
+        }
+        Kind::RepeatedEffect => line.reads(|var| matches!(var, Var::Uses(_))),
+        _ => true,
     }
 }
 

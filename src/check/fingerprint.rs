@@ -111,6 +111,7 @@ impl Reader<'_, '_> {
             lifetime,
             tool_uses,
             once_used,
+            in_doubt,
             locks,
             blocked,
             speakers,
@@ -151,6 +152,16 @@ impl Reader<'_, '_> {
         }
         for (&need, &uses) in model.demand.uses.iter().zip(tool_uses) {
             self.count(need, uses);
+        }
+        for (effect, why) in in_doubt {
+            let is_at_work = || {
+                turns
+                    .iter()
+                    .any(|(_, turn)| turn.agent == effect.agent && !turn.flags.ended)
+            };
+            if model.traits.may_return[effect.agent.index()] || is_at_work() {
+                self.add((effect.site(), why));
+            }
         }
         for holder in locks
             .iter()

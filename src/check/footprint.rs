@@ -105,6 +105,10 @@ fn own_footprint(model: &Model, demand: &Demand, tools: &[Footprint], id: AgentI
             .policy
             .iter()
             .any(|rule| rule.once.is_some() || (resumes && !rule.calls.is_empty()))
+        || agent
+            .tools
+            .iter()
+            .any(|&tool| plan[tool].effect && model.traits.may_return[id.index()])
         || agent.budget.is_some()
         || agent.team.is_some()
         || model.remembers[id.index()];

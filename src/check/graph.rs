@@ -52,6 +52,8 @@ pub struct Edge {
 pub struct First {
     pub sighting: Sighting,
     pub edge: usize,
+    /// To whom it has happened, then and since.
+    pub agents: IndexSet<AgentId>,
 }
 
 #[derive(Default)]

@@ -2,20 +2,88 @@
 
 use super::cause::{Incident, is_planned_stop};
 use super::result::Kind;
+use crate::engine::{Awaited, Ending, Fault, FaultKind, Hazard, HazardKind, Wait};
 use crate::mapping::construct::Orchestrator;
 use crate::scenario::Plan;
 use crate::scenario::jinja::Var;
 use crate::scenario::plan::{Condition, Team};
 
-pub fn for_incident(plan: &Plan, kind: Kind, incident: &Incident) -> String {
-    match (incident, incident.limit()) {
-        (&Incident::Broken { line, after, .. }, _) => for_expectation(plan, &plan.expectations[line].condition, after),
-        (_, None) if kind == Kind::LimitReachable => for_kind(plan, Kind::EndlessLoop),
-        (_, Some(hit)) if kind == Kind::LimitReachable && is_planned_stop(plan, hit) => {
-            "if that is how it should end, pass `--allow limit-reachable`; else give the team a `done` or an `until`".into()
+/// `has_loop` tells whether the run that shows it goes round one.
+pub fn for_incident(plan: &Plan, kind: Kind, incident: &Incident, has_loop: bool) -> String {
+    let special = match (kind, incident) {
+        (_, &Incident::Broken { line, after, .. }) => {
+            return for_expectation(plan, &plan.expectations[line].condition, after);
         }
-        _ => for_kind(plan, kind),
-    }
+        (Kind::LimitReachable, _) => match incident.limit() {
+            None if has_loop => return for_kind(plan, Kind::EndlessLoop),
+            Some(hit) if is_planned_stop(plan, hit) => Some(
+                "if that is how it should end, pass `--allow limit-reachable`; else give the team a `done` or an `until`",
+            ),
+            Some(hit) if hit.limit(plan).is_some() => None,
+            _ if has_loop => Some(fix(kind)),
+            _ => Some("raise the limit, or have this run use less"),
+        },
+        (Kind::ReadBeforeWrite, _) if is_hidden_by_view(plan, incident) => {
+            Some("add the key to this agent's `view.keys`")
+        }
+        (
+            _,
+            Incident::Reordered {
+                keys,
+                first,
+                second,
+            },
+        ) if ![first, second]
+            .iter()
+            .any(|&&agent| plan[agent].writes(keys[0])) =>
+        {
+            Some(
+                "a later step reads who or what came last; have each branch write its own key, and read those",
+            )
+        }
+        (Kind::Deadlock, _) if plan.framework.is_none() => for_deadlock(incident),
+        _ => None,
+    };
+    special.map_or_else(|| for_kind(plan, kind), str::to_owned)
+}
+
+fn is_hidden_by_view(plan: &Plan, incident: &Incident) -> bool {
+    let key = match (incident, incident.ending()) {
+        (
+            Incident::Hazard(Hazard {
+                kind: HazardKind::ReadUnset { key },
+                ..
+            }),
+            _,
+        )
+        | (
+            _,
+            Some(Ending::Error(Fault {
+                kind: FaultKind::UnsetKey(key),
+                ..
+            })),
+        ) => *key,
+        _ => return false,
+    };
+    incident
+        .agent()
+        .is_some_and(|reader| plan[reader].hides(key))
+}
+
+fn for_deadlock(incident: &Incident) -> Option<&'static str> {
+    let Some(Ending::Deadlock(waits)) = incident.ending() else {
+        return None;
+    };
+    let has = |wanted: fn(Awaited) -> bool| waits.iter().any(|wait| wanted(wait.awaited));
+    Some(if has(|awaited| matches!(awaited, Awaited::Lock(_))) {
+        "take locks in one order, and hold none while calling an agent that needs it"
+    } else if has(|awaited| matches!(awaited, Awaited::Server(_))) {
+        "add the topic to some agent's `serves`"
+    } else if Wait::cycle(waits).is_empty() {
+        "have the key set on every path, give it an `initial` value, or drop it from `waits_for`"
+    } else {
+        "let one of them start without the other: drop a `waits_for`, or give its key an `initial` value"
+    })
 }
 
 /// A framework's fix for an expectation is about an agent that a model has passed over or come back to.
@@ -55,7 +123,7 @@ fn fix(kind: Kind) -> &'static str {
             "give the loop a way out: a rule with `done`, an edge to `end`, or an `until`"
         }
         Kind::LimitReachable => {
-            "bound the loop in the design, such as with `when: visit < 3` or an `until`, or raise the limit"
+            "have the loop end sooner, by a `when` on `visit` or by an `until`, or raise the limit"
         }
         Kind::Deadlock => {
             "let one of them start without the other, take locks in one order, or give the task a server"

@@ -14,6 +14,7 @@ mod footprint;
 mod graph;
 mod help;
 mod independence;
+mod likelihood;
 mod loops;
 mod mixture;
 mod model;
@@ -35,7 +36,7 @@ pub use result::{FORMAT, Finding, Kind, Level, Range, Report, Totals, Witness};
 use crate::engine::OutcomeKind;
 use crate::scenario::Plan;
 use crate::text::{percent, plural};
-use survey::Survey;
+use survey::{Survey, Tails};
 
 pub const DEFAULT_MAX_STATES: usize = 500_000;
 
@@ -112,9 +113,17 @@ pub fn check_with_progress(plan: &Plan, options: &Options, progress: &dyn Fn(u64
             finding.kind,
         )
     });
-    let gaps: indexmap::IndexSet<_> = gaps(&survey).into_iter().chain(gathering.gaps).collect();
+    let tails = survey.tails();
+    let gaps: indexmap::IndexSet<_> = gaps(&survey, tails)
+        .into_iter()
+        .chain(gathering.gaps)
+        .collect();
     let mut assumptions = crate::run::assumptions(plan);
     assumptions.retain(|line| !line.starts_with("unknown odds"));
+    if tails == Tails::Harmless {
+        assumptions
+            .push("no size or duration goes beyond all but one in a billion of its samples".into());
+    }
     Report {
         format: FORMAT,
         scenario: plan.name.clone(),
@@ -123,9 +132,7 @@ pub fn check_with_progress(plan: &Plan, options: &Options, progress: &dyn Fn(u64
         construct: plan.teams[0].construct.clone(),
         complete: gaps.is_empty(),
         states: survey
-            .sized
-            .iter()
-            .chain([survey.main()])
+            .searches()
             .map(|explored| explored.graph.node_count())
             .max()
             .unwrap_or(0),
@@ -139,15 +146,15 @@ pub fn check_with_progress(plan: &Plan, options: &Options, progress: &dyn Fn(u64
 }
 
 /// Why the searches may have missed a fault.
-fn gaps(survey: &Survey) -> Vec<String> {
+fn gaps(survey: &Survey, tails: Tails) -> Vec<String> {
     let (main, mut gaps) = (survey.main(), Vec::new());
     if main.traces.is_too_deep {
         gaps.push(format!(
             "agents can call each other ever more deeply, and the search stopped {} calls down",
             search::DEEPEST_CALL
         ));
-    } else if let Some(stopped) = std::iter::once(main)
-        .chain(&survey.sized)
+    } else if let Some(stopped) = survey
+        .searches()
         .find(|explored| !explored.graph.is_complete)
     {
         let what = if stopped.model.with_ledger {
@@ -167,14 +174,7 @@ fn gaps(survey: &Survey) -> Vec<String> {
     if survey.sized.iter().any(|sized| sized.traces.skips_sizes) {
         gaps.push("the sizes of calls depend on the order of parallel work, and only some orders were tried".into());
     }
-    let (traits, has_tail) = (&main.model.traits, main.traces.has_tail);
-    let depends_on_sizes = traits.has_windows_to_overflow
-        || survey
-            .sized
-            .iter()
-            .any(|sized| sized.model.sizes_decide(&Default::default()));
-    let depends_on_time = survey.sized.iter().any(|sized| sized.model.follows_clock());
-    if (has_tail[0] && depends_on_sizes) || (has_tail[1] && depends_on_time) {
+    if tails == Tails::Unexplored {
         gaps.push(format!(
             "a size or duration with no upper end was taken no further than {} of its samples go",
             percent(model::TAIL)

@@ -3,6 +3,7 @@
 use super::counters::Counters;
 use super::demand::{Demand, Need, Roots};
 use super::traits::Traits;
+use super::walker::Position;
 use crate::engine::state::Ledger;
 use crate::mapping::construct::{Orchestrator, Role};
 use crate::mapping::rules::{MergeOrder, Remembers, Schedule};
@@ -12,12 +13,17 @@ use std::rc::Rc;
 
 /// The share of samples under the figure that stands for the most of a quantity with no upper end.
 pub const TAIL: f64 = 0.999;
+pub const NEGLIGIBLE_TAIL: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Amounts {
     Least,
     Mean,
+    /// As `Mean`, but only what a run can draw.
+    Typical,
     Most,
+    /// Beyond all but `NEGLIGIBLE_TAIL` of the samples.
+    Farthest,
 }
 
 impl Amounts {
@@ -26,7 +32,9 @@ impl Amounts {
             (Amounts::Least, _) => drawn.quantity.least(),
             (Amounts::Mean, _) => drawn.quantity.mean(),
             (Amounts::Most, f64::INFINITY) => drawn.quantity.quantile(TAIL),
-            (Amounts::Most, most) => most,
+            (Amounts::Farthest, f64::INFINITY) => drawn.quantity.quantile(1.0 - NEGLIGIBLE_TAIL),
+            (Amounts::Most | Amounts::Farthest, most) => most,
+            (Amounts::Typical, _) => drawn.quantity.typical(),
         }
     }
 }
@@ -166,6 +174,19 @@ impl<'p> Model<'p> {
     /// Where time counts, work finishes when it is due and in no other order.
     pub fn follows_clock(&self) -> bool {
         self.with_ledger && (self.plan.limits.time_ms.is_some() || self.demand.seconds.is_any())
+    }
+
+    /// A key that grows on each lap, and is only printed, would make each step slower than the last.
+    pub fn forget_long_values(&self, position: &mut Position) {
+        let unneeded = (0..)
+            .map(KeyId)
+            .zip(&self.demand.keys)
+            .filter(|(_, need)| !need.is_any());
+        for (key, _) in unneeded.filter(|(key, _)| self.traits.read_keys[key.index()]) {
+            for &id in &position.turns {
+                position.state.control.turns[id].values.shorten(key);
+            }
+        }
     }
 
     pub fn runs_in_waves(&self, team: TeamId) -> bool {

@@ -5,10 +5,10 @@
 //! can no longer be told apart or have ended.
 
 use super::cause::{Cause, Incident, Sighting};
-use super::graph::Node;
+use super::graph::{Graph, Node};
 use super::model::Model;
 use super::result::{Kind, Level};
-use super::search::Explored;
+use super::search::{Budget, Explored, explore};
 use super::swap::{Finished, Swapped, Trial, swap};
 use super::witness::{Route, Trail};
 use crate::scenario::Plan;
@@ -19,6 +19,8 @@ use indexmap::IndexMap;
 use serde_json::Value as Json;
 use std::collections::VecDeque;
 
+/// A key that grows on each lap has no last value.
+const DEEPEST: u32 = 300;
 const MOST_STEPS: usize = 100_000;
 /// The sets of later choices that are tried for one swap.
 const MOST_TRIALS: usize = 256;
@@ -31,7 +33,7 @@ pub struct Race {
 }
 
 /// The second value tells whether every swap was tried, with all later choices.
-pub fn races(explored: &Explored) -> (Vec<Race>, bool) {
+pub fn races(explored: &Explored, budget: Budget) -> (Vec<Race>, bool) {
     let (graph, plan) = (&explored.graph, explored.model.plan);
     let has_finding = |key: &KeyId| {
         let causes =
@@ -50,23 +52,21 @@ pub fn races(explored: &Explored) -> (Vec<Race>, bool) {
         found: IndexMap::new(),
         has_given_up: false,
     };
-    let pairs = (0..graph.node_count() as Node).flat_map(|node| {
-        let actions: Vec<_> = graph
-            .actions(node)
-            .map(|edges| edges[0].action as usize)
-            .collect();
-        let pairs =
-            (0..actions.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
-        pairs
-            .map(|pair| (node, pair.map(|index| actions[index])))
-            .collect::<Vec<_>>()
-    });
-    for (node, pair) in pairs {
-        swaps.has_given_up |= swaps.steps > MOST_STEPS;
-        if swaps.unsettled.is_empty() || swaps.steps > MOST_STEPS {
-            break;
-        }
-        swaps.try_both_ways(&Route::new(graph, &graph.path_to(node), &[]), pair);
+    swaps.try_all(graph);
+    if !swaps.unsettled.is_empty() && !swaps.has_given_up {
+        // That search has merged states that differ only in what they have written.
+        let model = swaps.model.clone().reducing(explored.model.reduced);
+        let by_values = explore(
+            model,
+            None,
+            Budget {
+                depth: DEEPEST,
+                ..budget.share(16)
+            },
+        )
+        .graph;
+        swaps.try_all(&by_values);
+        swaps.has_given_up |= !by_values.is_complete;
     }
     let is_complete = swaps.unsettled.is_empty() || !swaps.has_given_up;
     (swaps.found.into_values().collect(), is_complete)
@@ -91,6 +91,27 @@ struct Swaps<'p> {
 }
 
 impl Swaps<'_> {
+    fn try_all(&mut self, graph: &Graph) {
+        let pairs = (0..graph.node_count() as Node).flat_map(|node| {
+            let actions: Vec<_> = graph
+                .actions(node)
+                .map(|edges| edges[0].action as usize)
+                .collect();
+            let pairs =
+                (0..actions.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
+            pairs
+                .map(|pair| (node, pair.map(|index| actions[index])))
+                .collect::<Vec<_>>()
+        });
+        for (node, pair) in pairs {
+            self.has_given_up |= self.steps > MOST_STEPS;
+            if self.unsettled.is_empty() || self.steps > MOST_STEPS {
+                break;
+            }
+            self.try_both_ways(&Route::new(graph, &graph.path_to(node), &[]), pair);
+        }
+    }
+
     /// Those with the fewest departures from the usual choices come first.
     fn try_both_ways(&mut self, route: &Route, pair: [usize; 2]) {
         let mut trials = VecDeque::from([Trial::default()]);
@@ -128,18 +149,13 @@ impl Swaps<'_> {
         keys.retain(|key| !explained.contains(key));
         keys.sort_by_key(|&key| plan[key].merge == Some(Merge::Append));
         let Some(&key) = keys.first() else { return };
-        let is_shuffled = |key: KeyId| {
-            sorted(&one.values[key.index()]) == sorted(&other.values[key.index()])
-                && plan[key].merge == Some(Merge::Append)
+        let appends = |key: &KeyId| plan[*key].merge == Some(Merge::Append);
+        let lists = derived_from(plan, keys.iter().copied().filter(appends).collect());
+        let is_shuffled = |key: &KeyId| {
+            lists.contains(key)
+                && sorted(&one.values[key.index()]) == sorted(&other.values[key.index()])
         };
-        let shuffled = derived_from(
-            plan,
-            keys.iter()
-                .copied()
-                .filter(|&key| is_shuffled(key))
-                .collect(),
-        );
-        let level = if keys.iter().all(|key| shuffled.contains(key)) {
+        let level = if keys.iter().all(is_shuffled) {
             Level::Warning
         } else {
             Level::Error

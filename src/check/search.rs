@@ -28,6 +28,17 @@ pub struct Budget<'a> {
     pub progress: &'a dyn Fn(),
 }
 
+impl Budget<'_> {
+    /// For one of several searches.
+    pub fn share(self, one_in: usize) -> Self {
+        const FEW_STATES: usize = 10_000;
+        Budget {
+            states: self.states.min((self.states / one_in).max(FEW_STATES)),
+            ..self
+        }
+    }
+}
+
 /// What a search has learnt beside its graph.
 #[derive(Default)]
 pub struct Traces {
@@ -350,9 +361,7 @@ impl Search<'_, '_> {
         if cancels || ((ending.is_some() || hit.is_some()) && is_beside_others && !comes_after_all)
         {
             self.traces.is_interrupted = true;
-            let is_own = limit.is_some_and(|limit| limit.per == Per::Turn)
-                || hit.is_some_and(|hit| hit.which == crate::engine::Which::CallsPerTurn);
-            self.traces.shares_a_limit |= hit.is_some() && !is_own;
+            self.traces.shares_a_limit |= hit.is_some_and(|hit| !hit.is_per_turn(plan));
         }
     }
 
@@ -373,10 +382,12 @@ impl Search<'_, '_> {
             {
                 let entry = self.graph.causes.entry(cause);
                 list.push(entry.index());
-                entry.or_insert_with(|| First {
+                let first = entry.or_insert_with(|| First {
                     sighting: sighting.clone(),
                     edge: self.graph.edges.len(),
+                    agents: Default::default(),
                 });
+                first.agents.extend(sighting.incident.agent());
             }
         }
         if list.is_empty() {
@@ -396,7 +407,7 @@ impl Search<'_, '_> {
         })?;
         loops
             .trap_around(&mut self.walker, position)
-            .map(Cause::endless)
+            .map(|agents| Cause::endless(plan, agents))
     }
 
     fn place(&mut self, position: Position, depth: u32) -> To {

@@ -23,7 +23,17 @@ const DEEPEST_WITHOUT_LIMITS: u32 = 2_000;
 /// Every order is tried, where that would tell more, of up to this many requests.
 const WIDEST_IN_EVERY_ORDER: usize = 6;
 
+/// What the far ends of log-normal and exponential quantities can do to a run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tails {
+    Irrelevant,
+    /// Nothing new, up to `Amounts::Farthest`.
+    Harmless,
+    Unexplored,
+}
+
 pub struct Survey<'p> {
+    pub budget: Budget<'p>,
     pub loops: Loops<'p>,
     pub lassos: Vec<Lasso>,
     /// `None` where the first search tells as much.
@@ -35,7 +45,7 @@ pub struct Survey<'p> {
 }
 
 impl<'p> Survey<'p> {
-    pub fn take(plan: &'p Plan, budget: Budget, reduced: bool) -> Self {
+    pub fn take(plan: &'p Plan, budget: Budget<'p>, reduced: bool) -> Self {
         let traits = Rc::new(Traits::of(plan));
         let survey = Self::in_orders(plan, &traits, budget, reduced);
         let traces = &survey.main().traces;
@@ -62,7 +72,7 @@ impl<'p> Survey<'p> {
         }
     }
 
-    fn in_orders(plan: &'p Plan, traits: &Rc<Traits>, budget: Budget, reduced: bool) -> Self {
+    fn in_orders(plan: &'p Plan, traits: &Rc<Traits>, budget: Budget<'p>, reduced: bool) -> Self {
         let amounts = if traits.has_windows_to_overflow {
             Amounts::Least
         } else {
@@ -72,9 +82,8 @@ impl<'p> Survey<'p> {
             |roots, counters| Model::new(plan, traits, roots, counters, amounts).reducing(reduced);
         let all = Counters::of(plan);
         let first = Budget {
-            states: budget.states.min((budget.states / 8).max(10_000)),
             depth: DEEPEST_WITHOUT_LIMITS,
-            ..budget
+            ..budget.share(8)
         };
         let loops = Loops::new(explore(
             model(Roots::FLOW, all.only(|ceiling| ceiling.steers)),
@@ -83,6 +92,7 @@ impl<'p> Survey<'p> {
         ));
         let lassos = loops.lassos();
         let mut survey = Survey {
+            budget,
             loops,
             lassos,
             counted: None,
@@ -97,6 +107,10 @@ impl<'p> Survey<'p> {
     /// The search that knows most, sizes and time aside.
     pub fn main(&self) -> &Explored<'p> {
         self.counted.as_ref().unwrap_or(&self.loops.explored)
+    }
+
+    pub fn searches(&self) -> impl Iterator<Item = &Explored<'p>> {
+        std::iter::once(self.main()).chain(&self.sized)
     }
 
     fn count(&mut self, all: Counters, budget: Budget, model: impl Fn(Counters) -> Model<'p>) {
@@ -123,7 +137,7 @@ impl<'p> Survey<'p> {
             let may_leave_out =
                 first.has_cycles() && first.graph.is_complete && largest(&counters).is_some();
             let states = if may_leave_out {
-                budget.states.min((budget.states / 4).max(10_000))
+                budget.share(4).states
             } else {
                 budget.states
             };
@@ -192,10 +206,7 @@ impl<'p> Survey<'p> {
         let extremes = [Amounts::Most]
             .into_iter()
             .chain((is_read && varies).then_some(Amounts::Least));
-        let budget = Budget {
-            states: budget.states.min((budget.states / 4).max(10_000)),
-            ..budget
-        };
+        let budget = budget.share(4);
         self.sized = extremes
             .map(|amounts| {
                 explore(
@@ -217,6 +228,34 @@ impl<'p> Survey<'p> {
                     && (traits.sizes_vary || (sized.traces.skips_sizes && !follows_clock)))
                 && !(follows_clock && (traits.durations_vary || sized.traces.widest > 1))
         })
+    }
+
+    pub fn tails(&self) -> Tails {
+        let main = self.main();
+        let [sizes_have_tail, durations_have_tail] = main.traces.has_tail;
+        let depends_on_sizes = main.model.traits.has_windows_to_overflow
+            || self
+                .sized
+                .iter()
+                .any(|sized| sized.model.sizes_decide(&Default::default()));
+        let depends_on_time = self.sized.iter().any(|sized| sized.model.follows_clock());
+        match (sizes_have_tail && depends_on_sizes) || (durations_have_tail && depends_on_time) {
+            false => Tails::Irrelevant,
+            true if self.tails_show_nothing_new() => Tails::Harmless,
+            true => Tails::Unexplored,
+        }
+    }
+
+    fn tails_show_nothing_new(&self) -> bool {
+        !self.ledger_steers() && {
+            let model = self.main().model.with_ledger_at(Amounts::Farthest);
+            let far = explore(model, Some(&self.loops), self.budget.share(16)).graph;
+            let is_known = |cause| {
+                self.searches()
+                    .any(|near| near.graph.causes.contains_key(cause))
+            };
+            far.is_complete && far.causes.keys().all(is_known)
+        }
     }
 
     /// Whether sizes or time can change the course of a run.

@@ -1,5 +1,6 @@
 //! What a plan makes use of, and so what a search has to tell apart.
 
+use super::unreached::led_to_from;
 use crate::mapping::construct::{Orchestrator, Role};
 use crate::mapping::rules::{Remembers, Resume, Rules, Sees, Shares, Transfer};
 use crate::scenario::Plan;
@@ -7,6 +8,7 @@ use crate::scenario::file::Merge;
 use crate::scenario::jinja::{Expression, Var};
 use crate::scenario::plan::{AgentId, Drawn, Edge, Marks, Projection, UNTRUSTED, View};
 use crate::scenario::quantity::Quantity;
+use indexmap::IndexSet;
 
 /// A longer window is told apart by only this many of its messages.
 const LONGEST_WINDOW: u32 = 64;
@@ -25,6 +27,8 @@ pub struct Traits {
     pub author_lists: Vec<Vec<AgentId>>,
     /// An approval starts its turn again.
     pub restarts: bool,
+    /// For each agent: whether it may have a second turn in one request.
+    pub may_return: Vec<bool>,
     /// For each key: whether anything reads it or waits for it.
     pub read_keys: Vec<bool>,
     /// For each key: whether two writes can clash.
@@ -96,6 +100,7 @@ impl Traits {
                 .filter_map(|view: &Projection| view.from.clone())
                 .collect(),
             restarts: rules().any(|(_, rules)| rules.resume == Resume::Restart),
+            may_return: may_return(plan),
             read_keys: read_keys(plan),
             contested_keys: contested_keys(plan),
             prints_values: expressions
@@ -167,6 +172,46 @@ fn roles(plan: &Plan) -> Vec<Vec<Role>> {
         add(inlet.agent, inlet.role);
     }
     roles
+}
+
+/// All may, but those of the outermost team that only one thing starts, which itself happens once.
+fn may_return(plan: &Plan) -> Vec<bool> {
+    let team = &plan.teams[0];
+    let mut ways_in = vec![0; plan.agents.len()];
+    let starts = plan
+        .requests
+        .iter()
+        .flat_map(|request| &request.start)
+        .chain(&team.start);
+    let starts: IndexSet<_> = starts.copied().collect();
+    let by_edges = team
+        .graph
+        .edges
+        .iter()
+        .flat_map(Edge::inlets)
+        .map(|inlet| inlet.agent);
+    let once_each: Vec<_> = match team.orchestrator {
+        Orchestrator::Static => starts.iter().copied().chain(by_edges).collect(),
+        Orchestrator::Router | Orchestrator::Subagents if plan[team.lead].routes_ideally() => {
+            team.order.clone()
+        }
+        _ => Vec::new(),
+    };
+    once_each.iter().for_each(|id| ways_in[id.index()] += 1);
+    let named = plan
+        .agent_ids()
+        .filter(|&id| !plan[id].is_lead || !plan[id].routes_ideally());
+    for id in named.flat_map(|id| plan[id].helpers.iter().chain(&plan[id].handoffs)) {
+        ways_in[id.index()] += 2;
+    }
+    let others = plan
+        .agent_ids()
+        .filter(|id| ways_in[id.index()] != 1 && !plan[*id].is_lead);
+    let again = led_to_from(plan, others);
+    (0..plan.agents.len() as u32)
+        .map(AgentId)
+        .map(|id| plan[id].is_lead || again.contains(&id))
+        .collect()
 }
 
 fn filters(rules: &Rules) -> bool {

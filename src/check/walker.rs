@@ -272,7 +272,7 @@ impl<'a, 'p> Walker<'a, 'p> {
         };
         self.text_bytes += ledger.size.bytes;
         self.work += WORK_PER_TURN * from.turns.len() as u64
-            + ledger.size.bytes / 8
+            + ledger.size.bytes / 2
             + ledger.size.entries * 4;
         if next.state.ending.is_none() {
             if !model.with_ledger {
@@ -282,6 +282,9 @@ impl<'a, 'p> Walker<'a, 'p> {
                         ..Spend::default()
                     };
                 }
+            }
+            if !model.with_ledger && !self.with_sizes {
+                model.forget_long_values(&mut next);
             }
             model
                 .counters

@@ -5,7 +5,7 @@ use super::graph::Graph;
 use super::model::Amounts;
 use super::walker::{PERSON, Picks, Position, possible_options, take_pick};
 use crate::engine::state::Spend;
-use crate::engine::{Answer, Choice, Detail, Engine, Fact, Luck, Work};
+use crate::engine::{Answer, Choice, Detail, Ending, Engine, Fact, Luck, Work};
 use crate::run::Tape;
 use crate::scenario::Plan;
 use crate::scenario::plan::{AgentId, Drawn};
@@ -64,6 +64,8 @@ pub struct Trail {
     pub turns: Vec<AgentId>,
     pub callers: Vec<AgentId>,
     pub spent: Spend,
+    /// It has outgrown what agentprim holds in memory.
+    pub is_too_large: bool,
 }
 
 /// Decides the choices that a route does not.
@@ -168,6 +170,7 @@ impl<'p> Runner<'p> {
             .filter(|request| matches!(request.work, Work::Model(_) | Work::Code));
         trail.callers.extend(calls.map(|request| request.agent));
         trail.spent = self.position.state.ledger.total;
+        trail.is_too_large = matches!(self.position.state.ending, Some(Ending::TooLarge(_)));
         sightings(&mut self.engine, &mut self.position.state, Lines::All)
     }
 
@@ -215,19 +218,25 @@ impl<'p> Runner<'p> {
     }
 }
 
-/// A run that shows what is `wanted`: at mean sizes and durations, or else at the given ones.
+/// A run that shows what is `wanted`: at typical sizes and durations, or else at the given ones.
+/// One that grows too large on the way stands for what the search has `foreseen`.
 pub fn show(
     plan: &Plan,
     route: &Route,
     amounts: Amounts,
+    foreseen: &Sighting,
     wanted: impl Fn(&Sighting) -> bool,
 ) -> Option<(Sighting, Trail)> {
-    let tried = std::iter::once(Amounts::Mean).chain((amounts != Amounts::Mean).then_some(amounts));
-    tried.into_iter().find_map(|amounts| {
-        let mut runner = Runner::new(plan, amounts);
-        let seen = runner.follow(route, &mut first_option, &wanted)?;
-        Some((seen, runner.into_trail()))
-    })
+    let extreme = Some(amounts).filter(|&amounts| amounts != Amounts::Mean);
+    [Amounts::Typical]
+        .into_iter()
+        .chain(extreme)
+        .find_map(|amounts| {
+            let mut runner = Runner::new(plan, amounts);
+            let seen = runner.follow(route, &mut first_option, &wanted);
+            let seen = seen.or_else(|| runner.trail.is_too_large.then(|| foreseen.clone()))?;
+            Some((seen, runner.into_trail()))
+        })
 }
 
 /// Splits a sequence that ends by repeating itself into what comes before, and the part that is repeated.

@@ -1,6 +1,6 @@
 //! Puts a finding into words: what happens, and where in the file.
 
-use super::cause::{Incident, is_planned_stop};
+use super::cause::{Incident, is_planned_stop, step_place};
 use super::findings::Shown;
 use super::help;
 use super::result::{Finding, Kind, Level, Witness};
@@ -21,7 +21,7 @@ type Account = (Vec<AgentId>, Place, String);
 
 pub fn finding(plan: &Plan, kind: Kind, shown: &Shown, certain: bool) -> Finding {
     let is_loop = matches!(kind, Kind::EndlessLoop | Kind::LimitReachable);
-    let account = match &shown.incident {
+    let mut account = match &shown.incident {
         incident if is_loop => of_loop(plan, kind, incident, &shown.trail, certain),
         Incident::Hazard(hazard) => {
             let others = match &hazard.kind {
@@ -64,9 +64,14 @@ pub fn finding(plan: &Plan, kind: Kind, shown: &Shown, certain: bool) -> Finding
             second,
         } => of_race(plan, shown, keys, [*first, *second]),
     };
+    add_others(plan, kind, shown, &mut account);
+    if shown.trail.is_too_large {
+        account.2 += "; the run below stops sooner, at agentprim's size limit";
+    }
+    let has_loop = !split_loop(&shown.trail.callers).1.is_empty();
     Finding {
         certain,
-        help: help::for_incident(plan, kind, &shown.incident),
+        help: help::for_incident(plan, kind, &shown.incident, has_loop),
         witness: Some(witness(
             plan,
             &shown.trail,
@@ -77,6 +82,35 @@ pub fn finding(plan: &Plan, kind: Kind, shown: &Shown, certain: bool) -> Finding
             .as_ref()
             .map(|(trail, _)| witness(plan, trail, false)),
         ..plain(plan, kind, account)
+    }
+}
+
+/// Names the other agents that the same cause can strike, where the message is about one.
+fn add_others(plan: &Plan, kind: Kind, shown: &Shown, (agents, _, message): &mut Account) {
+    let is_about_one = match kind {
+        Kind::EndlessLoop => agents.len() == 1,
+        Kind::LimitReachable => shown
+            .incident
+            .limit()
+            .is_some_and(|hit| hit.is_per_turn(plan)),
+        _ => matches!(
+            kind,
+            Kind::ReadBeforeWrite | Kind::Poisoning | Kind::RunError
+        ),
+    };
+    let mut others: Vec<_> = shown
+        .agents
+        .iter()
+        .copied()
+        .filter(|other| *other != AgentId::ROOT && !agents.contains(other))
+        .collect();
+    others.sort();
+    if is_about_one && !others.is_empty() {
+        *message += &format!(
+            "; likewise {}",
+            shortened(&names(plan, &others).join(", "), 200)
+        );
+        agents.extend(others);
     }
 }
 
@@ -212,6 +246,10 @@ fn of_loop(plan: &Plan, kind: Kind, incident: &Incident, trail: &Trail, certain:
     let ending = match (hit, incident.ending()) {
         (Some(hit), _) => hit.describe(plan),
         (None, Some(Ending::Error(fault))) => fault.message.clone(),
+        (None, Some(ending @ Ending::Endless { .. })) if plan.setup.options.max_calls.is_some() => {
+            ending.detail(plan)
+        }
+        (None, Some(Ending::TooLarge(_))) => "no limit ends it soon".to_owned(),
         _ => "no limit ends it".to_owned(),
     };
     let circuit = match &names(plan, &round)[..] {
@@ -249,32 +287,9 @@ fn of_loop(plan: &Plan, kind: Kind, incident: &Incident, trail: &Trail, certain:
 
 /// The edge, handoff or repeated rule that leads back to a loop's start, or else its first agent.
 fn closing_place(plan: &Plan, round: &[AgentId]) -> Option<Place> {
-    let step = |from: AgentId, to: AgentId| {
-        let (agent, graph) = (&plan[from], &plan[plan[from].member_of].graph);
-        let edge = plan
-            .edges_from(from)
-            .find(|edge| graph.stated && edge.leads_to(to))
-            .map(|edge| edge.place);
-        let handoff = || {
-            agent
-                .policy
-                .iter()
-                .flat_map(|rule| &rule.handoffs)
-                .find(|handoff| handoff.to.contains(&to))
-                .map(|handoff| handoff.place)
-        };
-        let repeat = || {
-            agent
-                .policy
-                .iter()
-                .find(|rule| rule.repeat)
-                .map(|rule| rule.place)
-        };
-        edge.or_else(handoff).or_else(repeat)
-    };
     let back = (0..round.len())
         .rev()
-        .find_map(|index| step(round[index], round[(index + 1) % round.len()]));
+        .find_map(|index| step_place(plan, round[index], round[(index + 1) % round.len()]));
     back.or(round
         .iter()
         .find(|&&agent| !plan[agent].is_lead)

@@ -15,7 +15,9 @@ use std::path::{Path, PathBuf};
 const EXAMPLES: &str = "\
 Examples:
   agentprim check team.yaml --as langgraph
-  agentprim check team.yaml --save runs        Then: agentprim simulate --replay runs/1-deadlock.json
+  agentprim check team.yaml --save runs
+  agentprim simulate --replay runs/1-deadlock.json
+  agentprim check path/to/code
   agentprim check team.yaml --deny limit-reachable --allow never-runs
   agentprim check team.yaml --format sarif > agentprim.sarif";
 
@@ -73,6 +75,11 @@ pub fn run(args: Args) -> Result<Status> {
     if crate::scan::is_code(&args.file) {
         return super::check_code::run(&args, &options);
     }
+    if args.part.team.is_some() || !args.part.exclude.is_empty() {
+        bail!(
+            "`--team` and `--exclude` apply to code, and this is a scenario\nhelp: leave them out, or name a folder"
+        );
+    }
     let plan = load(
         read_scenario(&args.file)?,
         &args.design.apply(Default::default())?,
@@ -109,6 +116,9 @@ impl Args {
             .find(|&&kind| self.deny.contains(&&[kind][..]))
         {
             bail!("`{kind}` is both denied and allowed\nhelp: keep one of the two flags");
+        }
+        if self.save.as_deref().is_some_and(crate::files::is_dash) {
+            bail!("`--save` writes a file for each finding here\nhelp: name a folder");
         }
         Ok(Options {
             max_states: self.max_states as usize,

@@ -86,6 +86,14 @@ pub enum Subject {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    let mappings: Vec<_> = args.frameworks.iter().map(PathBuf::from).collect();
+    crate::files::spare_inputs(
+        &args.save,
+        args.files
+            .iter()
+            .chain(&args.inputs.prices)
+            .chain(&mappings),
+    )?;
     if args.many.study.is_asked() {
         return paired::run(&args);
     }

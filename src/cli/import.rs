@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Status;
 use super::output::{self, FormatFlag, MERMAID, STANDARD};
-use crate::files::write_atomically;
+use crate::files::{spare_inputs, write_atomically};
 use crate::render::json;
 use crate::report;
 use crate::text::plural;
@@ -48,10 +48,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    args.save
-        .iter()
-        .chain(&args.scenario)
-        .try_for_each(|path| args.check_not_input(path))?;
+    spare_inputs(args.save.iter().chain(&args.scenario), &args.files)?;
     let import = trace::read(&args.files)?;
     import.warnings.iter().for_each(output::warn);
     let format = args.output.format;
@@ -120,22 +117,6 @@ impl Args {
             "wrote {0}; try `agentprim compare {0} --orchestrator all`",
             path.display()
         ));
-        Ok(())
-    }
-
-    fn check_not_input(&self, path: &Path) -> Result<()> {
-        let target = path.canonicalize().ok();
-        if target.is_some()
-            && self
-                .files
-                .iter()
-                .any(|file| file.canonicalize().ok() == target)
-        {
-            bail!(
-                "`{}` is one of the inputs, and would be lost\nhelp: write to another file",
-                path.display()
-            );
-        }
         Ok(())
     }
 }

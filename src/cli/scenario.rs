@@ -69,7 +69,7 @@ impl DesignFlags {
         let mut options = self.inputs.apply(options)?;
         options.orchestrator = self.orchestrator.or(options.orchestrator);
         if let Some(framework) = &self.framework {
-            if framework.contains(',') && !Path::new(framework).exists() {
+            if (framework.contains(',') || framework == "all") && !Path::new(framework).exists() {
                 bail!(
                     "`--as` takes one framework here\nhelp: `agentprim compare FILE --as {framework}` sets several side by side"
                 );

@@ -7,7 +7,7 @@ use super::scenario::{DesignFlags, load, read_run, read_scenario};
 use super::study::{ManyFlags, Subject};
 use crate::diagnostic::Source;
 use crate::engine::OutcomeKind;
-use crate::files::write_atomically;
+use crate::files::{spare_inputs, write_atomically};
 use crate::report;
 use crate::run::{Question, Run, Script, simulate};
 use crate::scenario::Plan;
@@ -99,6 +99,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    let mapping = args.design.framework.as_ref().map(PathBuf::from);
+    spare_inputs(
+        &args.save,
+        [&args.file, &args.design.inputs.prices, &mapping]
+            .into_iter()
+            .flatten(),
+    )?;
     if let Some(file) = args.file.as_ref().filter(|_| args.many.is_asked()) {
         return args.many.run(&Subject {
             source: read_scenario(file)?,
@@ -114,6 +121,16 @@ pub fn run(args: Args) -> Result<Status> {
         .or(args.replay.as_ref())
         .map(|path| read_run(path))
         .transpose()?;
+    let has_ended = |run: &Run| {
+        run.outcome.kind != OutcomeKind::Paused
+            && run
+                .replay
+                .as_ref()
+                .is_some_and(|replay| !replay.tape.has_failure())
+    };
+    if args.resume.is_some() && saved.as_ref().is_some_and(has_ended) {
+        output::warn("this run is not paused, so it is only made again");
+    }
     let (plan, script) = args.prepare(saved.as_ref())?;
     args.check_view(&plan)?;
     let mut given = (args.approve || args.reject).then_some(args.approve);

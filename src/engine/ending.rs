@@ -2,7 +2,7 @@
 
 use super::Wait;
 use crate::mapping::construct::Role;
-use crate::mapping::limit::{Counts, Limit, Then};
+use crate::mapping::limit::{Counts, Limit, Per, Then};
 use crate::mapping::rules::RuleName;
 use crate::named::named;
 use crate::scenario::Plan;
@@ -137,6 +137,11 @@ impl LimitHit {
             Which::Framework { rules, role, index } => Some(&plan.rules(rules, role).limits[index]),
             _ => None,
         }
+    }
+
+    pub fn is_per_turn(&self, plan: &Plan) -> bool {
+        self.which == Which::CallsPerTurn
+            || self.limit(plan).is_some_and(|limit| limit.per == Per::Turn)
     }
 
     pub fn describe(&self, plan: &Plan) -> String {

@@ -98,6 +98,14 @@ impl Quantity {
         }
     }
 
+    /// A value in the middle that can be drawn.
+    pub fn typical(&self) -> f64 {
+        match self {
+            Self::OneOf(_) | Self::Below { .. } => self.quantile(0.5),
+            _ => self.mean(),
+        }
+    }
+
     pub fn mean(&self) -> f64 {
         const SLICES: u32 = 1_000;
         match self {

@@ -1,6 +1,6 @@
 //! Opens a file of any size as a stream of UTF-8.
 
-use std::fs::File;
+use crate::files;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
@@ -13,12 +13,8 @@ pub struct Input {
 }
 
 /// `-` is standard input. A byte-order mark is dropped, and UTF-16 is converted.
-pub fn open(path: &Path) -> io::Result<Input> {
-    if path == Path::new("-") {
-        decode(Box::new(io::stdin()))
-    } else {
-        decode(Box::new(File::open(path)?))
-    }
+pub fn open(path: &Path) -> anyhow::Result<Input> {
+    decode(files::open(path)?).map_err(|error| files::unreadable(path, &error))
 }
 
 fn decode(mut bytes: Box<dyn Read>) -> io::Result<Input> {

@@ -17,7 +17,7 @@ mod tree;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use self::assemble::{Agents, Gaps};
 pub use self::observed::Observed;
@@ -37,10 +37,10 @@ pub fn read(paths: &[PathBuf]) -> Result<Import> {
     let (mut spans, mut saved, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     for path in paths {
         let name = crate::files::source_name(path);
-        let input = input::open(path).with_context(|| format!("cannot read {name}"))?;
+        let input = input::open(path)?;
         if input.head.contains("\"agentprim.") && !input.head.contains("\"resource") {
             let text = std::io::read_to_string(input.text)
-                .with_context(|| format!("cannot read {name}"))?;
+                .map_err(|error| crate::files::unreadable(path, &error))?;
             let label = path.file_name().unwrap_or_default().to_string_lossy();
             saved.push(Observed::from_run(
                 &Run::read(&Source::new(name, text))?,

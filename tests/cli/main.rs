@@ -1,7 +1,6 @@
 //! Tests of the real binary: one module for each feature, and one program, so that it links once.
 
 mod check;
-mod check_properties;
 mod compare;
 mod compatibility;
 mod conformance;

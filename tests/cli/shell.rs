@@ -66,3 +66,15 @@ fn a_closed_pipe_is_no_error() {
     let output = agentprim("man").command().stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn no_result_is_written_over_its_input() {
+    const SCENARIO: &str = "agents: {a: }";
+    for command in [
+        "simulate s.yaml --save ./s.yaml",
+        "compare s.yaml --orchestrator all --save s.yaml",
+    ] {
+        let refused = agentprim(command).file("s.yaml", SCENARIO).run().exits(2);
+        assert_eq!(refused.read("s.yaml"), SCENARIO);
+    }
+}

@@ -102,7 +102,8 @@ impl Reader<'_, '_> {
         } = rare.unwrap_or(&none);
         self.add((posts, overtaken_by));
         if !ended {
-            self.add((effects, approvals, approvals_used));
+            self.add((effects.len(), approvals, approvals_used));
+            effects.iter().for_each(|effect| self.add(effect.site()));
         }
     }
 }

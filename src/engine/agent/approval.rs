@@ -151,9 +151,7 @@ impl Step<'_, '_> {
         rare.approvals.push(granted);
         rare.approvals_used = 0;
         rare.posts.clear();
-        rare.effects
-            .iter_mut()
-            .for_each(|(_, retry)| *retry = Some(Retry::Restart));
+        self.doubt_all(id, Retry::Restart);
         self.schedule(Job::Call, id);
     }
 }

@@ -81,34 +81,15 @@ impl Step<'_, '_> {
         let id = self.open_turn(caller, due, Some(slot as u32), moves);
         self.turn_mut(id).scope = id;
         self.schedule(Job::Begin, id);
-        self.copy_effects(caller, id, |retry| retry.map(Some));
-        id
-    }
 
-    /// `convert` gives each effect's new reason for a retry, or `None` to leave the effect out.
-    fn copy_effects(
-        &mut self,
-        from: TurnId,
-        to: TurnId,
-        convert: impl Fn(Option<Retry>) -> Option<Option<Retry>>,
-    ) {
-        let effects = self
-            .turn(from)
-            .rare
-            .as_ref()
-            .map(|rare| rare.effects.clone());
-        for (tool, retry) in effects.into_iter().flatten() {
-            if let Some(retry) = convert(retry) {
-                self.set_effect(to, tool, retry);
-            }
-        }
+        id
     }
 
     #[inline(never)]
     pub(super) fn return_to_caller(&mut self, id: TurnId, slot: usize) -> Flow {
         let caller = self.turn(id).parent;
         self.land_writes(id)?;
-        self.copy_effects(id, caller, Some);
+        self.pass_effects_up(id);
         if self.follow_handoff(id, slot) {
             return Ok(());
         }
@@ -181,7 +162,8 @@ impl Step<'_, '_> {
             self.turn(called).slot.unwrap_or(0) as usize,
         );
         self.cancel_work(called);
-        self.copy_effects(called, caller, |retry| Some(retry.or(Some(Retry::Failure))));
+        self.doubt_all(called, Retry::Failure);
+        self.pass_effects_up(called);
         self.control.turns.remove(called);
         self.note(|_| Fact::Caught(ending.clone()));
         let text = self.new_text(&ending.detail(self.plan));

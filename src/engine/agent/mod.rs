@@ -3,6 +3,7 @@
 mod approval;
 mod call;
 mod called;
+mod effects;
 mod live;
 mod policy;
 mod round;

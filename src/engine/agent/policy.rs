@@ -24,7 +24,13 @@ impl<'p> Step<'_, 'p> {
     ) -> Flow<Option<f64>> {
         let turn = &mut self.control.turns[id];
         let agent_id = turn.agent;
-        let untrusted = (self.store[turn.history].marks | prompt_marks) & UNTRUSTED;
+        // A code step knows only what its expressions read.
+        let is_code = agent.model.is_none() && !agent.live;
+        let untrusted = if is_code {
+            0
+        } else {
+            (self.store[turn.history].marks | prompt_marks) & UNTRUSTED
+        };
         let none = Actions {
             start: self.store.next_action(),
             end: self.store.next_action(),

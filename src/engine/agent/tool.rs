@@ -1,10 +1,9 @@
-//! One run of a tool, with its lock, its failures and its effects.
+//! One run of a tool, with its lock and its failures.
 
 use crate::engine::state::{Action, Pending, Progress, Results, Stance, TurnId, Viewpoint};
-use crate::engine::{About, Answer, FaultKind, Flow, HazardKind, Job, Retry, Step, Work};
+use crate::engine::{About, Answer, FaultKind, Flow, Job, Retry, Step, Work};
 use crate::scenario::plan::{LockId, Target, Tool, ToolId, UNTRUSTED};
 use crate::text::duration;
-use crate::yaml::Place;
 
 impl Step<'_, '_> {
     pub(super) fn run_tool(&mut self, id: TurnId, slot: usize, tool_id: ToolId) -> Flow {
@@ -13,9 +12,9 @@ impl Step<'_, '_> {
             self.set_progress(id, slot, Progress::Blocked(lock));
             return Ok(());
         }
-        let Action { input, place, .. } = self.store[self.turn(id).round[slot].action];
+        let action @ Action { input, .. } = self.store[self.turn(id).round[slot].action];
         if tool.effect {
-            self.note_effect(id, tool_id, place);
+            self.begin_effect(id, self.effect_of(id, tool_id, action));
         }
         let uses = &mut self.control.tool_uses[tool_id.index()];
         *uses += 1;
@@ -111,15 +110,12 @@ impl Step<'_, '_> {
             return Ok(());
         }
         if self.plan[tool].effect {
-            self.set_effect(
-                id,
-                tool,
-                Some(if timed_out {
-                    Retry::Timeout
-                } else {
-                    Retry::Failure
-                }),
-            );
+            let why = if timed_out {
+                Retry::Timeout
+            } else {
+                Retry::Failure
+            };
+            self.doubt(self.effect_of(id, tool, self.store[action]), why);
         }
         self.fail_call(id, slot, result.text, |step| {
             let message = format!(
@@ -130,35 +126,6 @@ impl Step<'_, '_> {
             );
             step.raise(id, FaultKind::Tool(tool), place, message)
         })
-    }
-
-    fn note_effect(&mut self, id: TurnId, tool: ToolId, place: Place) {
-        let turn = self.turn(id);
-        let was_vetted = self.plan[turn.agent].approval.is_some()
-            && self.store[turn.opening].marks & UNTRUSTED != 0;
-        if turn.reply.marks & UNTRUSTED != 0 && self.plan[tool].approval.is_none() && !was_vetted {
-            self.hazard(id, place, HazardKind::Poisoning { tool });
-        }
-        if let Some(after) = self.set_effect(id, tool, None) {
-            self.hazard(id, place, HazardKind::RepeatedEffect { tool, after });
-        }
-    }
-
-    /// Records an effect, with the reason to run it again. Gives the reason that it had before.
-    pub(super) fn set_effect(
-        &mut self,
-        id: TurnId,
-        tool: ToolId,
-        retry: Option<Retry>,
-    ) -> Option<Retry> {
-        let effects = &mut self.turn_mut(id).rare_mut().effects;
-        match effects.iter_mut().find(|(known, _)| *known == tool) {
-            Some((_, before)) => std::mem::replace(before, retry),
-            None => {
-                effects.push((tool, retry));
-                None
-            }
-        }
     }
 
     fn take_lock(&mut self, id: TurnId, lock: LockId) -> bool {

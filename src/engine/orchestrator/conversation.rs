@@ -50,6 +50,7 @@ impl Step<'_, '_> {
         (root.tally, root.scope_tally, root.flags) =
             (Tally::default(), Tally::default(), Default::default());
         self.control.turns_taken = 0;
+        self.control.in_doubt.clear();
         self.schedule(Job::Begin, TurnId::ROOT);
     }
 

@@ -15,7 +15,7 @@ pub use variables::ValuesRead;
 pub(super) use view::Sources;
 pub use view::{Projected, Recollection};
 
-use super::{Ending, LimitHit, Ticket};
+use super::{Ending, LimitHit, Retry, Ticket};
 use crate::scenario::Plan;
 use crate::scenario::plan::{AgentId, Price};
 use minijinja::Value;
@@ -43,6 +43,8 @@ pub struct Control {
     pub lifetime: Tally,
     pub tool_uses: Vec<u32>,
     pub once_used: Vec<bool>,
+    /// The effects of this request that may be tried again, and why; in the order of their sites.
+    pub in_doubt: Vec<(Effect, Retry)>,
     pub locks: Vec<Option<TurnId>>,
     /// The turns that wait for a lock, longest first.
     pub blocked: Vec<TurnId>,

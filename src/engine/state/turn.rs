@@ -1,10 +1,11 @@
 //! The open turns of a conversation: where each agent and team has got to.
 
 use super::{ActionId, Actions, History, MessageId, MessageKind, Values, Write};
-use crate::engine::{Origin, Retry};
+use crate::engine::Origin;
 use crate::mapping::construct::Role;
 use crate::mapping::rules::FanIn;
 use crate::scenario::plan::{AgentId, LockId, Marks, RuleSetId, TeamId, Text, ToolId, TopicId};
+use crate::yaml::Place;
 use std::collections::{BTreeMap, VecDeque};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -93,12 +94,29 @@ pub struct Flags {
     pub ended: bool,
 }
 
+/// One run of an `effect` tool.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Effect {
+    pub agent: AgentId,
+    pub tool: ToolId,
+    pub place: Place,
+    pub input: Text,
+    /// What the agent was called with, if it was.
+    pub task: Text,
+}
+
+impl Effect {
+    pub fn site(&self) -> (AgentId, ToolId, Place) {
+        (self.agent, self.tool, self.place)
+    }
+}
+
 /// What few turns have.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Rare {
     pub posts: Vec<TopicId>,
-    /// The effects that it has run, each with the reason to run it again if there is one.
-    pub effects: Vec<(ToolId, Option<Retry>)>,
+    /// The latest from each site that it, or an agent that it called, has run; in the order of their sites.
+    pub effects: Vec<Effect>,
     /// The answers to its approvals, which a restart goes through again, and how many it has used.
     pub approvals: Vec<bool>,
     pub approvals_used: usize,

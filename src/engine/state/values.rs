@@ -9,6 +9,7 @@ use crate::scenario::jinja::{Chain, MAX_RENDERED_BYTES};
 use crate::scenario::plan::{AgentId, KeyId, Marks};
 use crate::yaml::Place;
 use minijinja::Value;
+use minijinja::value::ValueKind;
 use std::rc::Rc;
 
 #[derive(Clone, Default)]
@@ -56,6 +57,26 @@ impl Values {
 
     pub fn is_set(&self, key: KeyId) -> bool {
         !self[key].value.is_undefined()
+    }
+
+    /// Keeps only the last item of a long list, and the end of a long text.
+    pub fn shorten(&mut self, key: KeyId) {
+        const LONG: usize = 64;
+        let value = &self[key].value;
+        let short = match value.as_str() {
+            Some(text) if text.len() > 16 * LONG => {
+                text[text.floor_char_boundary(text.len() - LONG)..].into()
+            }
+            None if value.kind() == ValueKind::Seq && value.len() > Some(LONG) => {
+                Chain::items(value)
+                    .pop()
+                    .into_iter()
+                    .collect::<Vec<_>>()
+                    .into()
+            }
+            _ => return,
+        };
+        self.cell_mut(key).value = short;
     }
 
     fn cell_mut(&mut self, key: KeyId) -> &mut Cell {

@@ -4,7 +4,7 @@ use super::reading::{Stance, Viewpoint};
 use super::{History, Said};
 use crate::engine::{OutcomeKind, Step};
 use crate::scenario::jinja::{Chain, Expression, Fields, Length, Var, to_json};
-use crate::scenario::plan::{KeyId, ORPHAN_CALL, UNTRUSTED, View};
+use crate::scenario::plan::{KeyId, ORPHAN_CALL, UNTRUSTED};
 use minijinja::Value;
 
 /// By name. What is unset or unknown is null.
@@ -21,12 +21,7 @@ impl Step<'_, '_> {
     }
 
     pub(super) fn cell(&self, key: KeyId, from: Viewpoint) -> Option<&super::Cell> {
-        let hidden = match &self.plan[from.agent].view {
-            Some(View::Projection(view)) if !from.is_afterwards() => {
-                view.keys.as_ref().is_some_and(|keys| !keys.contains(&key))
-            }
-            _ => false,
-        };
+        let hidden = !from.is_afterwards() && self.plan[from.agent].hides(key);
         Some(&self.holder(from).values[key]).filter(|cell| !hidden && !cell.value.is_undefined())
     }
 
@@ -146,7 +141,10 @@ impl Step<'_, '_> {
                     top.add("input", store.text(request.text));
                 }
                 Var::Request => top.add("request", control.request + 1),
-                Var::Task => top.add("task", store.text(task)),
+                Var::Task => {
+                    marks |= store[turn.opening].marks & UNTRUSTED;
+                    top.add("task", store.text(task));
+                }
                 Var::Agent => top.add("agent", plan[from.agent].name.as_str()),
                 Var::Visit => top.add("visit", agent.visits),
                 Var::Nth => top.add("nth", nth),

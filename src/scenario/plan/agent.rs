@@ -58,6 +58,18 @@ pub struct Agent {
 }
 
 impl Agent {
+    pub fn writes(&self, key: KeyId) -> bool {
+        self.policy
+            .iter()
+            .flat_map(|rule| &rule.sets)
+            .any(|set| set.key == key)
+    }
+
+    /// Whether its view leaves this key out.
+    pub fn hides(&self, key: KeyId) -> bool {
+        matches!(&self.view, Some(View::Projection(Projection { keys: Some(keys), .. })) if !keys.contains(&key))
+    }
+
     /// A lead that nothing scripts routes ideally.
     pub fn routes_ideally(&self) -> bool {
         self.policy.is_empty() && !self.live

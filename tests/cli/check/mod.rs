@@ -1,5 +1,9 @@
 //! `check`: the faults that it finds, those that it must not, and its figures against closed forms.
 
+mod causes;
+mod orders;
+mod properties;
+
 use crate::harness::{Outcome, agentprim, repository};
 use serde_json::{Value as Json, json};
 use std::fs;
@@ -245,74 +249,6 @@ fn a_fault_in_a_wide_fan_out_is_found_once() {
     assert_near(&report["findings"][0]["probability"], 1.0 - 0.5f64.powi(12));
 }
 
-const RACE: &str = "start: [a, b]\ngraph: [{from: [a, b], to: c}]\n";
-
-#[test]
-fn the_order_of_parallel_work_shows_in_keys_and_in_last() {
-    let writers = |merge: &str| {
-        format!(
-            "{RACE}context: {{k: {merge}}}\nagents: {{a: {{policy: {{set: {{context.k: 1}}}}}}, b: {{policy: {{set: {{context.k: 2}}}}}}, c: }}"
-        )
-    };
-    finds(&writers("{}"), "", &["error lost-update"]);
-    finds(&writers("{}"), "--as langgraph", &["error write-conflict"]);
-    finds(
-        &writers("{merge: append}"),
-        "",
-        &["warning order-dependent"],
-    );
-    finds(&writers("{merge: append}"), "--as langgraph", &[]);
-    finds(&writers("{merge: add}"), "", &[]);
-    let reader = format!(
-        "{RACE}agents: {{a: , b: , c: {{policy: {{when: last.from == 'a', set: {{context.k: 1}}}}}}}}"
-    );
-    finds(&reader, "", &["error order-dependent"]);
-}
-
-/// `c` notes that `a` came last, but only `when` that holds after `gates` chances of a tool call.
-fn race_behind(gates: usize, when: &str) -> String {
-    let rules: String = (0..gates).map(|_| "{chance: 0.5, call: t}, ").collect();
-    format!(
-        "{RACE}tools: {{t: }}\nagents: {{a: , b: , c: {{policy: [{rules}{{when: \"last.from == 'a' and {when}\", set: {{context.k: 1}}}}]}}}}"
-    )
-}
-
-#[test]
-fn a_race_that_only_some_later_choices_show_is_found_or_said_to_be_open() {
-    for calls_before in 0..=6 {
-        let scenario = race_behind(6, &format!("nth == {}", calls_before + 1));
-        finds(&scenario, "", &["error order-dependent"]);
-    }
-    let out_of_reach = finds(&race_behind(14, "nth == 1"), "", &[]);
-    assert_eq!(out_of_reach["complete"], false);
-}
-
-#[test]
-fn a_race_that_shows_only_on_a_later_lap_is_found() {
-    let scenario = "start: [a, b]
-graph: [{from: [a, b], to: c}]
-tools: {t: }
-agents:
-  a:
-  b:
-  c: {policy: [{chance: 0.5, call: t, repeat: true}, {when: \"nth == 3 and last.from == 'a'\", set: {context.k: 1}}]}";
-    finds(
-        scenario,
-        "",
-        &["error order-dependent", "warning limit-reachable"],
-    );
-}
-
-#[test]
-fn orders_that_come_to_the_same_state_need_no_later_choices() {
-    let many = "{chance: 0.5, call: t}, ".repeat(20);
-    let scenario = format!("start: [a, b]
-graph: [{{from: [a, b], to: c}}, {{from: c, to: d}}]
-tools: {{t: }}
-agents: {{a: , b: , c: {{policy: {{when: last.from == 'nobody', say: Odd.}}}}, d: {{policy: [{many}{{set: {{context.k: 1}}}}]}}}}");
-    assert_eq!(finds(&scenario, "", &[])["complete"], true);
-}
-
 #[test]
 fn a_broken_expectation_gives_its_values_and_the_fix_for_its_cause() {
     let first = |scenario: &str, flags| report(scenario, flags)["findings"][0].clone();
@@ -351,21 +287,6 @@ fn the_page_for_an_error_a_loop_and_a_clean_design() {
             agentprim(&format!("check tests/data/faults/{name}.yaml")).run()
         );
     }
-}
-
-#[test]
-fn locks_taken_in_two_orders_deadlock() {
-    let agents =
-        "agents: {a: {policy: [{call: x}, {call: y}]}, b: {policy: [{call: y}, {call: x}]}, c: }";
-    let report = finds(
-        &format!("{RACE}tools: {{x: {{lock: true}}, y: {{lock: true}}}}\n{agents}"),
-        "",
-        &["error deadlock"],
-    );
-    assert_eq!(
-        (&report["findings"][0]["certain"], &report["outcomes"]),
-        (&json!(false), &json!({"completed": null, "deadlock": null}))
-    );
 }
 
 #[test]

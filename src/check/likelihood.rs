@@ -1,0 +1,66 @@
+//! How likely a run is to show a cause.
+
+use super::bounds::is_cut_unevenly;
+use super::cause::{Cause, Incident};
+use super::graph::{Edge, Node, To};
+use super::search::Explored;
+use super::survey::Survey;
+use crate::engine::OutcomeKind;
+use crate::scenario::jinja::Var;
+
+/// Whether every run shows it, and its probability. `for_odds` is the search whose probabilities hold.
+pub fn likelihood(
+    survey: &Survey,
+    cause: &Cause,
+    incident: &Incident,
+    for_odds: Option<&Explored>,
+) -> (bool, Option<f64>) {
+    let plan = survey.main().model.plan;
+    let reads_totals = |line: usize| plan.expectations[line].condition.reads(Var::is_total);
+    let is_about_totals = matches!(*incident, Incident::Broken { line, .. } if reads_totals(line));
+    let judges: Vec<&Explored> = match survey.for_odds() {
+        _ if is_about_totals => survey.sized.iter().collect(),
+        Some(exact) => vec![exact],
+        None => survey.searches().collect(),
+    };
+    let of = |explored: &Explored, with_odds: bool| {
+        let graph = &explored.graph;
+        let is_it = |other: &Cause| {
+            (other.kind, other.subject) == (cause.kind, cause.subject) && other.level <= cause.level
+        };
+        let shows = |edge: &Edge| edge.causes != 0 && graph.causes_of(edge).any(is_it);
+        let is_its_trap = |nodes: &[Node]| {
+            *cause == Cause::endless(plan, &graph.agents_in(&explored.components, nodes))
+        };
+        let is_met = graph.causes.keys().any(is_it) || explored.traps().any(is_its_trap);
+        (
+            is_met && explored.is_certain(&shows, &is_its_trap),
+            (is_met && with_odds)
+                .then(|| explored.probability(&shows, &is_its_trap))
+                .flatten(),
+        )
+    };
+    let is_only_ending = |explored: &Explored| {
+        let graph = &explored.graph;
+        let mut endings = graph
+            .edges
+            .iter()
+            .filter(|edge| matches!(edge.to, To::End(kind) if kind != OutcomeKind::Completed));
+        matches!(*incident, Incident::Ended(_))
+            && !explored.traces.shares_a_limit
+            && explored.traps().next().is_none()
+            && endings.all(|edge| graph.causes_of(edge).any(|other| other == cause))
+    };
+    let may_be_cut_off = judges
+        .iter()
+        .any(|explored| is_cut_unevenly(explored) && !is_only_ending(explored));
+    let has_odds = for_odds.is_some() && (!is_about_totals || survey.ledger_is_exact());
+    let verdicts: Vec<_> = judges
+        .iter()
+        .map(|explored| of(explored, has_odds && !may_be_cut_off))
+        .collect();
+    (
+        !may_be_cut_off && verdicts.iter().all(|verdict| verdict.0),
+        verdicts.first().and_then(|verdict| verdict.1),
+    )
+}
