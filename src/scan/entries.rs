@@ -1,12 +1,14 @@
-//! Picks the files worth evaluating: those that import a framework, and those that import one of these.
+//! Picks the files worth evaluating: those that build something of a framework, and those that import one of these.
 //! Any other file is parsed only if one of its names is used.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 
+use memchr::memmem;
+
 use super::Framework;
-use super::packages::COMMON_NAMES;
-use super::syntax::Language;
+use super::packages::{COMMON_NAMES, builds};
+use super::syntax::{Language, is_wiring};
 use super::tree::{FileId, Tree, in_parallel};
 
 const MAX_IMPORTS_AWAY: usize = 4;
@@ -19,7 +21,8 @@ pub fn entries(tree: &Tree, sources: &[FileId]) -> (Vec<FileId>, BTreeSet<Framew
     let mut pending = Vec::new();
     for &id in sources {
         let paths = imports[id].get().map_or(&[][..], Vec::as_slice);
-        if paths.iter().any(|path| is_framework(tree, id, path)) || sources.len() == 1 {
+        let has_framework = paths.iter().any(|path| is_framework(tree, id, path));
+        if sources.len() == 1 || (has_framework && may_build(tree.text(id))) {
             pending.push(id);
         }
         for word in paths.iter().flat_map(|path| path.split(['.', '/'])) {
@@ -77,26 +80,57 @@ fn is_framework(tree: &Tree, id: FileId, path: &str) -> bool {
 
 /// The modules and names on the file's import lines.
 fn imported(tree: &Tree, id: FileId) -> Vec<&str> {
-    let lines = tree.text(id).lines().map(str::trim_start);
-    if is_python(tree, id) {
-        let imports = lines.filter(|line| {
-            line.starts_with("import ") || (line.starts_with("from ") && line.contains("import"))
-        });
-        imports
-            .flat_map(|line| line.split([' ', '\t', ',', '(', ')', ';']).skip(1))
-            .filter(|word| !word.is_empty())
-            .collect()
-    } else {
-        let openers = ["from ", "require(", "import("];
-        let rests = lines.filter_map(|line| {
-            openers
-                .iter()
-                .find_map(|opener| Some(line.split_once(opener)?.1))
-        });
-        rests
-            .filter_map(|rest| rest.strip_prefix(['"', '\''])?.split(['"', '\'']).next())
-            .collect()
+    let text = tree.text(id);
+    if !is_python(tree, id) {
+        let rests = ["from ", "require(", "import("]
+            .into_iter()
+            .flat_map(|opener| {
+                memmem::find_iter(text.as_bytes(), opener).map(move |at| &text[at + opener.len()..])
+            });
+        return rests
+            .filter_map(|rest| {
+                rest.strip_prefix(['"', '\''])?
+                    .split(['"', '\'', '\n'])
+                    .next()
+            })
+            .collect();
     }
+    lines_with(text, "import")
+        .map(str::trim_start)
+        .filter(|line| line.starts_with("import ") || line.starts_with("from "))
+        .flat_map(|line| line.split([' ', '\t', ',', '(', ')', ';']).skip(1))
+        .filter(|word| !word.is_empty())
+        .collect()
+}
+
+fn lines_with<'a>(mut text: &'a str, word: &'a str) -> impl Iterator<Item = &'a str> {
+    let finder = memmem::Finder::new(word);
+    std::iter::from_fn(move || {
+        let (before, after) = text.split_at(finder.find(text.as_bytes())?);
+        let start = before.rfind('\n').map_or(0, |end| end + 1);
+        let (line, rest) = text.split_at(before.len() + after.find('\n').unwrap_or(after.len()));
+        text = rest;
+        Some(&line[start..])
+    })
+}
+
+/// Whether a name that declares or wires agents stands in the text as it would in code. Many files take only
+/// a message type or a tool decorator from their framework.
+fn may_build(text: &str) -> bool {
+    let is_gap = |byte: &u8| !byte.is_ascii_alphanumeric() && *byte != b'_';
+    let mut at = 0;
+    text.as_bytes().split(is_gap).any(|word| {
+        let (start, end) = (at, at + word.len());
+        at = end + 1;
+        !word.is_empty() && {
+            let (word, rest) = (&text[start..end], &text[end..]);
+            let is_used = !rest.starts_with(' ')
+                || [" as ", " {", " (", " }"]
+                    .iter()
+                    .any(|next| rest.starts_with(next));
+            is_wiring(word) || (is_used && builds(word))
+        }
+    })
 }
 
 /// The word by which other files import this one.

@@ -16,6 +16,7 @@ mod syntax;
 mod tidy;
 mod tree;
 
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
@@ -30,7 +31,9 @@ const STACK_BYTES: usize = 256 << 20;
 pub fn scan(path: &Path, excluded: &[String]) -> Result<Scan> {
     std::thread::scope(|scope| {
         let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let reading = worker.spawn_scoped(scope, || Ok(read(&Tree::open(path, excluded)?)))?;
+        // A scan is the last large thing that a process does, so its syntax trees are not worth freeing.
+        let open = || Tree::open(path, excluded).map(ManuallyDrop::new);
+        let reading = worker.spawn_scoped(scope, move || Ok(read(&*open()?)))?;
         reading
             .join()
             .map_err(|_| anyhow!("the scan of {} failed; please report this", path.display()))?

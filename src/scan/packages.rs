@@ -94,9 +94,17 @@ impl Serialize for Framework {
 pub const START: &str = "__start__";
 pub const END: &str = "__end__";
 
+/// What follows the last dot of a path.
+pub fn last_word(path: &str) -> &str {
+    &path[path
+        .bytes()
+        .rposition(|byte| byte == b'.')
+        .map_or(0, |dot| dot + 1)..]
+}
+
 /// The value of a framework's constant.
 pub fn constant(path: &str) -> Option<&'static str> {
-    let value = match path.rsplit_once('.')?.1 {
+    let value = match last_word(path) {
         "START" => START,
         "END" => END,
         _ => return None,
@@ -147,7 +155,7 @@ pub fn builds(word: &str) -> bool {
         "register_function",
         "run_swarm",
     ];
-    let word = word.rsplit('.').next().unwrap_or(word);
+    let word = last_word(word);
     let is_factory = word.ends_with("_agent")
         && ["create_", "as_", "initialize_"]
             .iter()

@@ -1,6 +1,6 @@
 //! The files of a codebase, each read and parsed at most once, and only when needed.
 
-use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
@@ -8,6 +8,7 @@ use std::sync::{Mutex, OnceLock};
 use anyhow::{Context, Result};
 use ignore::overrides::OverrideBuilder;
 use ignore::{DirEntry, WalkBuilder};
+use rustc_hash::FxHashMap;
 
 use super::syntax::{self, Language, Parsed, notebook};
 use super::{STACK_BYTES, Site, Unknown};
@@ -42,7 +43,7 @@ pub type FileId = usize;
 pub struct Tree {
     pub root: PathBuf,
     pub files: Vec<File>,
-    by_path: HashMap<PathBuf, FileId>,
+    by_path: FxHashMap<OsString, FileId>,
     warnings: Mutex<Vec<Unknown>>,
 }
 
@@ -78,7 +79,7 @@ impl Tree {
         let mut tree = Tree {
             root,
             files: Vec::new(),
-            by_path: HashMap::new(),
+            by_path: FxHashMap::default(),
             warnings: Mutex::default(),
         };
         let mut paths = if single {
@@ -90,7 +91,7 @@ impl Tree {
         paths.sort();
         paths.dedup();
         for path in paths {
-            tree.by_path.insert(path.clone(), tree.files.len());
+            tree.by_path.insert(path.clone().into(), tree.files.len());
             let (shown, language, scanned) =
                 (tree.show(&path), language(&path), !single || path == target);
             tree.files.push(File {
@@ -171,14 +172,14 @@ impl Tree {
     }
 
     pub fn find(&self, path: &Path) -> Option<FileId> {
-        let mut plain = PathBuf::new();
+        let mut plain = PathBuf::with_capacity(path.as_os_str().len());
         for part in path.components() {
             match part {
                 Component::ParentDir => _ = plain.pop(),
                 part => plain.push(part),
             }
         }
-        self.by_path.get(&plain).copied()
+        self.by_path.get(plain.as_os_str()).copied()
     }
 
     pub fn folder(&self, id: FileId) -> &Path {

@@ -115,8 +115,7 @@ impl<'a> Parser<'a> {
             closes
         })?;
         Some(unescape(
-            &self.take(length + 2)[1..=length].replace("\\/", "/"),
-        ))
+            &self.take(length + 2)[1..=length].replace("\\/", "/")).into_owned())
     }
 
     fn word(&mut self) -> Option<&'a str> {

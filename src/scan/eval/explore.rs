@@ -1,8 +1,9 @@
 //! Reaching the code that no module runs by itself, and asking what a function may do.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::Scope;
 use super::{Args, At, Class, Evaluator, Frame, Function, Object, Value};
@@ -39,8 +40,8 @@ impl Evaluator<'_> {
         for file in files {
             self.module_scope(*file);
         }
-        let files: HashSet<FileId> = files.iter().copied().collect();
-        let (mut done, mut relevant) = (0, HashSet::new());
+        let files: FxHashSet<FileId> = files.iter().copied().collect();
+        let (mut done, mut relevant) = (0, FxHashSet::default());
         let derived = self.classes.values().flatten().filter(|class| {
             class
                 .imported_bases()
@@ -165,9 +166,9 @@ fn spellings(function: &Function, name: &Name) -> impl Iterator<Item = Name> {
 /// The functions that build agents, or call by name one that does. Their names join the `relevant` ones.
 fn reaching_agents(
     functions: Vec<Rc<Function>>,
-    relevant: &mut HashSet<Name>,
+    relevant: &mut FxHashSet<Name>,
 ) -> Vec<Rc<Function>> {
-    let mut callers: HashMap<Name, Vec<usize>> = HashMap::new();
+    let mut callers: FxHashMap<Name, Vec<usize>> = FxHashMap::default();
     for (index, function) in functions.iter().enumerate() {
         for name in function
             .def
@@ -213,14 +214,14 @@ fn callers_first(functions: &[Rc<Function>]) -> Vec<&Rc<Function>> {
         Function(usize),
         Name(&'a str),
     }
-    let mut by_name: HashMap<&str, Vec<Node>> = HashMap::new();
+    let mut by_name: FxHashMap<&str, Vec<Node>> = FxHashMap::default();
     for (index, function) in functions.iter().enumerate() {
         let class = function.scope.class.get().map(|class| &class.def.name);
         for name in class.into_iter().chain([&function.def.name]) {
             by_name.entry(name).or_default().push(Node::Function(index));
         }
     }
-    let (mut seen, mut order) = (HashSet::new(), Vec::new());
+    let (mut seen, mut order) = (FxHashSet::default(), Vec::new());
     let mut pending: Vec<_> = (0..functions.len())
         .map(|index| (Node::Function(index), false))
         .collect();

@@ -16,7 +16,7 @@ pub(super) fn symbol(owner: Option<&Rc<Object>>, base: &str, name: &str) -> Valu
     let path = if base.is_empty() {
         name.to_owned()
     } else {
-        format!("{base}.{name}")
+        [base, name].join(".")
     };
     match packages::constant(&path) {
         Some(constant) => Value::text(constant),
@@ -393,7 +393,7 @@ impl Evaluator<'_> {
 }
 
 fn is_type(path: &str) -> bool {
-    let word = path.rsplit('.').next().unwrap_or(path);
+    let word = packages::last_word(path);
     !path.starts_with('?')
         && (matches!(word, "list" | "dict" | "set" | "tuple")
             || word.starts_with(char::is_uppercase))

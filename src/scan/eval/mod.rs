@@ -17,11 +17,12 @@ mod stmt;
 mod value;
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 pub use explore::Probe;
 pub use object::{Object, STORE, SUBSCRIPT};
+use rustc_hash::FxHashMap;
 use scope::Scope;
 pub use value::{Args, At, Class, Function, Value};
 use value::{Dict, List, MAX_ITEMS};
@@ -45,13 +46,13 @@ pub struct Evaluator<'t> {
     pub classes: BTreeMap<FileId, Vec<Rc<Class>>>,
     functions: Vec<Rc<Function>>,
     /// By object id, the functions that one of its methods decorates, with that method's name.
-    decorated: HashMap<u64, Vec<(Name, Value)>>,
+    decorated: FxHashMap<u64, Vec<(Name, Value)>>,
     pub imported: BTreeSet<Framework>,
     /// Where the fuel ran out.
     pub abandoned: BTreeSet<At>,
     on_class: ClassHook,
     modules: modules::Modules,
-    histories: HashMap<*const Def, call::History>,
+    histories: FxHashMap<*const Def, call::History>,
     run: Run,
     clock: u64,
     depth: usize,
@@ -103,12 +104,12 @@ impl<'t> Evaluator<'t> {
             objects: Vec::new(),
             classes: BTreeMap::new(),
             functions: Vec::new(),
-            decorated: HashMap::new(),
+            decorated: FxHashMap::default(),
             imported: BTreeSet::new(),
             abandoned: BTreeSet::new(),
             on_class,
             modules: modules::Modules::new(tree),
-            histories: HashMap::new(),
+            histories: FxHashMap::default(),
             run: Run::default(),
             clock: 0,
             depth: 0,

@@ -1,8 +1,9 @@
 //! Imports. The import root may be above, at or below the scanned folder.
 
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::member::symbol;
 use super::scope::Scope;
@@ -43,12 +44,13 @@ const LIBRARIES: [&str; 14] = [
 ];
 
 pub(super) struct Modules {
-    scopes: HashMap<FileId, Rc<Scope>>,
+    scopes: FxHashMap<FileId, Rc<Scope>>,
     /// Folders that hold Python, at any depth.
-    folders: HashSet<PathBuf>,
-    /// For the name of a top-level module or package, the folders from which it can be imported.
-    roots: HashMap<String, Vec<PathBuf>>,
-    located: HashMap<(PathBuf, Name), Option<PathBuf>>,
+    folders: FxHashSet<PathBuf>,
+    /// For the name of every module or package, the folders from which it can be imported by that name alone.
+    roots: FxHashMap<String, Vec<PathBuf>>,
+    /// What each file's imports stand for.
+    imports: FxHashMap<(FileId, Name), Value>,
     /// Names being looked for, to break import cycles.
     seeking: Vec<(FileId, Name)>,
     pub last_read: Option<FileId>,
@@ -56,7 +58,10 @@ pub(super) struct Modules {
 
 impl Modules {
     pub fn new(tree: &Tree) -> Modules {
-        let (mut folders, mut roots) = (HashSet::new(), HashMap::<String, Vec<PathBuf>>::new());
+        let (mut folders, mut roots) = (
+            FxHashSet::default(),
+            FxHashMap::<String, Vec<PathBuf>>::default(),
+        );
         for file in tree
             .files
             .iter()
@@ -66,13 +71,13 @@ impl Modules {
                 let (Some(name), Some(folder)) = (path.file_stem(), path.parent()) else {
                     break;
                 };
+                let own = roots
+                    .entry(name.to_string_lossy().into_owned())
+                    .or_default();
                 if folder.starts_with(&tree.root)
                     && tree.find(&folder.join("__init__.py")).is_none()
                 {
-                    roots
-                        .entry(name.to_string_lossy().into_owned())
-                        .or_default()
-                        .push(folder.to_owned());
+                    own.push(folder.to_owned());
                 }
                 if !folders.insert(folder.to_owned()) {
                     break;
@@ -80,10 +85,10 @@ impl Modules {
             }
         }
         Modules {
-            scopes: HashMap::new(),
+            scopes: FxHashMap::default(),
             folders,
             roots,
-            located: HashMap::new(),
+            imports: FxHashMap::default(),
             seeking: Vec::new(),
             last_read: None,
         }
@@ -245,13 +250,21 @@ impl Evaluator<'_> {
     }
 
     fn module(&mut self, from: FileId, path: &Name) -> Value {
-        let key = (self.tree.folder(from).to_owned(), path.clone());
-        let located = match self.modules.located.get(&key) {
-            Some(known) => known.clone(),
-            None if self.is_python(from) => self.locate_python(&key.0, path),
-            None => self.locate_script(&key.0, path),
+        let key = (from, path.clone());
+        if let Some(known) = self.modules.imports.get(&key) {
+            return known.clone();
+        }
+        let module = self.import(from, path);
+        self.modules.imports.insert(key, module.clone());
+        module
+    }
+
+    fn import(&mut self, from: FileId, path: &Name) -> Value {
+        let located = if self.is_python(from) {
+            self.locate_python(self.tree.folder(from), path)
+        } else {
+            self.locate_script(self.tree.folder(from), path)
         };
-        self.modules.located.insert(key, located.clone());
         match located {
             Some(stem)
                 if self.python_file(&stem) == Some(from)
@@ -312,10 +325,7 @@ impl Evaluator<'_> {
         let above = folder
             .ancestors()
             .flat_map(|folder| [folder.to_owned(), folder.join("src")]);
-        let mut beside = self
-            .modules
-            .roots
-            .get(package)
+        let mut beside = Some(self.modules.roots.get(package)?)
             .filter(|roots| telltales.is_none() && roots.len() <= 64)
             .cloned()
             .unwrap_or_default();

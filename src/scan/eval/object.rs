@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::value::{Args, At, Class, Value};
 use crate::scan::Framework;
+use crate::scan::packages::last_word;
 use crate::scan::syntax::Name;
 
 /// The word of a recorded `x[key]`.
@@ -41,7 +42,7 @@ pub struct Object {
 impl Object {
     /// The class, function or method that was called.
     pub fn word(&self) -> &str {
-        self.path.rsplit('.').next().unwrap_or_default()
+        last_word(&self.path)
     }
 
     pub fn is(&self, framework: Framework, words: &[&str]) -> bool {

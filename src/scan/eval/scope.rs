@@ -3,9 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
-use super::value::{Class, Value};
+use super::value::{Class, Named, Value};
 use crate::scan::syntax::Name;
 use crate::scan::tree::FileId;
 
@@ -17,7 +15,7 @@ pub struct Scope {
     pub class: OnceCell<Rc<Class>>,
     /// Modules whose every name was imported.
     pub stars: RefCell<Vec<Name>>,
-    names: RefCell<IndexMap<Name, Value>>,
+    names: RefCell<Named>,
 }
 
 impl Scope {

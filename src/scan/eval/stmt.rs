@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::scope::Scope;
 use super::{Evaluator, Frame, Value};
 use crate::scan::syntax::{Expr, Name, Op, Stmt};
@@ -136,7 +138,7 @@ impl Evaluator<'_> {
         self.run.branch = self.tick();
         let entered = self.run.branch;
         let flow = work(self, frame);
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = FxHashSet::default();
         let mut bound: Vec<Binding> = Vec::new();
         for (scope, name, old) in self
             .run

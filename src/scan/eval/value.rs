@@ -5,15 +5,19 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::object::Object;
 use super::scope::Scope;
+use crate::scan::packages::last_word;
 use crate::scan::syntax::{ClassDef, Def, Name};
 use crate::scan::tree::FileId;
 
 const MAX_ALTERNATIVES: usize = 64;
 const MAX_VAGUE_ALTERNATIVES: usize = 6;
 pub const MAX_ITEMS: usize = 4096;
+
+pub type Named = IndexMap<Name, Value, FxBuildHasher>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct At {
@@ -53,7 +57,7 @@ pub enum Value {
 #[derive(Clone, Default)]
 pub struct Args {
     pub positional: Vec<Value>,
-    pub named: IndexMap<Name, Value>,
+    pub named: Named,
     /// An unknown mapping was spread into the call.
     pub open: bool,
 }
@@ -278,7 +282,7 @@ impl Value {
         match self {
             Value::Function(function) => Some(&function.def.name),
             Value::Class(class) => Some(&class.def.name),
-            Value::Symbol(_, path) => path.rsplit('.').next(),
+            Value::Symbol(_, path) => Some(last_word(path)),
             Value::Object(object) => Some(
                 object
                     .class
@@ -450,7 +454,7 @@ impl Class {
 
     /// Its methods in the order written, those of its ancestors first.
     pub fn methods(&self) -> Vec<Rc<Function>> {
-        let members: IndexMap<Name, Value> = self
+        let members: Named = self
             .lineage()
             .rev()
             .flat_map(|class| class.scope.bindings())

@@ -1,33 +1,35 @@
 //! What the two languages share on the way from tree-sitter's nodes to ours.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
-use std::ops::ControlFlow;
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
-
-use super::outline::Deferred;
-use super::{Expr, Language, Name, Op};
+use super::node::Node;
+use super::python::outline::Deferred;
+use super::{Expr, Name, Op, UNKNOWN};
 
 /// Deep enough for a builder chain of several hundred calls.
 pub const MAX_DEPTH: usize = 1200;
 
-pub struct Lowering<'a> {
-    pub source: &'a str,
-    /// Function bodies that were cut out of it, by the line of their `def`.
+/// A language's own way with one expression.
+type Expression = fn(&mut Lowering, Node) -> Expr;
+
+pub struct Lowering {
+    expression: Expression,
+    /// Function bodies that were cut out of the text, by the line of their `def`.
     pub deferred: HashMap<u32, Deferred>,
     depth: usize,
     pub too_deep_at: Option<u32>,
     /// The names called so far in the function being lowered.
-    pub calls: Vec<Name>,
+    calls: Vec<Name>,
     /// Its `global` and `nonlocal` names.
     pub outer_names: Vec<Name>,
 }
 
-impl<'a> Lowering<'a> {
-    pub fn new(source: &'a str) -> Self {
+impl Lowering {
+    pub fn new(expression: Expression, deferred: HashMap<u32, Deferred>) -> Self {
         Lowering {
-            source,
-            deferred: HashMap::new(),
+            expression,
+            deferred,
             depth: 0,
             too_deep_at: None,
             calls: Vec::new(),
@@ -35,19 +37,41 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub fn text(&self, node: Node) -> &'a str {
-        self.source.get(node.byte_range()).unwrap_or_default()
+    pub fn expr(&mut self, node: Node) -> Expr {
+        self.nested(node, |cx| (cx.expression)(cx, node))
+            .unwrap_or(UNKNOWN)
     }
 
-    pub fn field_text(&self, node: Node, field: &str) -> &'a str {
-        node.child_by_field_name(field)
-            .map_or("", |child| self.text(child))
+    pub fn field(&mut self, node: Node, name: &str) -> Expr {
+        node.field(name).map_or(UNKNOWN, |child| self.expr(child))
+    }
+
+    pub fn first(&mut self, node: Node) -> Expr {
+        node.first().map_or(UNKNOWN, |child| self.expr(child))
+    }
+
+    pub fn all(&mut self, node: Node) -> Vec<Expr> {
+        node.children().map(|child| self.expr(child)).collect()
+    }
+
+    pub fn binary(&mut self, node: Node) -> Expr {
+        let (left, right) = (self.field(node, "left"), self.field(node, "right"));
+        operation(node.field_text("operator"), left, right)
+    }
+
+    /// The target and the value of `a = b` or `a += b`.
+    pub fn assignment(&mut self, node: Node) -> (Expr, Expr) {
+        let (target, mut value) = (self.field(node, "left"), self.field(node, "right"));
+        if let Some(operator) = node.field_text("operator").strip_suffix('=') {
+            value = operation(operator, target.clone(), value);
+        }
+        (target, value)
     }
 
     /// Runs `lower` one level down, unless the source is nested too deeply to follow.
     pub fn nested<T>(&mut self, node: Node, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth >= MAX_DEPTH {
-            self.too_deep_at.get_or_insert(line(node));
+            self.too_deep_at.get_or_insert(node.line());
             return None;
         }
         self.depth += 1;
@@ -94,61 +118,8 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// Error recovery can take quadratic time, so the parser's work is bounded by the text's length.
-pub fn tree(text: &str, language: Language) -> Option<Tree> {
-    let grammar = match language {
-        Language::Python => tree_sitter_python::LANGUAGE,
-        Language::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-        Language::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
-    };
-    let mut parser = Parser::new();
-    parser.set_language(&grammar.into()).ok()?;
-    let mut rounds_left = 1000 + text.len() / 10;
-    let mut progress = |_: &ParseState| {
-        rounds_left = rounds_left.saturating_sub(1);
-        if rounds_left == 0 {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    };
-    let options = ParseOptions::new().progress_callback(&mut progress);
-    let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-    parser.parse_with_options(&mut read, None, Some(options))
-}
-
-pub fn first_error(root: Node) -> Option<u32> {
-    let mut node = root.has_error().then_some(root)?;
-    while !node.is_error()
-        && let Some(child) = node.children(&mut node.walk()).find(Node::has_error)
-    {
-        node = child;
-    }
-    Some(line(node))
-}
-
-pub fn line(node: Node) -> u32 {
-    node.start_position().row as u32 + 1
-}
-
-/// The named children, without comments.
-pub fn children(node: Node) -> Vec<Node> {
-    let wanted = |child: &Node| !child.is_extra() || child.is_error();
-    node.named_children(&mut node.walk())
-        .filter(wanted)
-        .collect()
-}
-
-pub fn field_children<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
-    node.child_by_field_name(field)
-        .map(children)
-        .unwrap_or_default()
-}
-
 pub fn integer(text: &str) -> Expr {
-    text.replace('_', "")
-        .parse()
-        .map_or(super::UNKNOWN, Expr::Int)
+    text.replace('_', "").parse().map_or(UNKNOWN, Expr::Int)
 }
 
 pub fn operation(operator: &str, left: Expr, right: Expr) -> Expr {
@@ -183,7 +154,10 @@ pub fn joined(mut parts: Vec<Expr>) -> Expr {
     }
 }
 
-pub fn unescape(text: &str) -> String {
+pub fn unescape(text: &str) -> Cow<'_, str> {
+    if !text.contains('\\') {
+        return text.into();
+    }
     let mut plain = String::with_capacity(text.len());
     let mut rest = text;
     while let Some((before, after)) = rest.split_once('\\') {
@@ -205,7 +179,7 @@ pub fn unescape(text: &str) -> String {
             },
         }
     }
-    plain + rest
+    (plain + rest).into()
 }
 
 fn code_point(escape: char, rest: &str) -> Option<(char, usize)> {

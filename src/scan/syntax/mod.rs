@@ -1,14 +1,18 @@
 //! One small syntax tree for Python and TypeScript, holding only what the evaluator can use.
 
 mod lowering;
+mod node;
 pub mod notebook;
-mod outline;
 mod python;
 mod typescript;
 
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use lowering::Lowering;
 pub use lowering::unescape;
+use node::{Node, Nodes};
+use python::outline::{Deferred, outline};
 
 pub type Name = Arc<str>;
 
@@ -116,7 +120,7 @@ pub struct Def {
 #[derive(Debug)]
 pub enum Body {
     Parsed(Vec<Stmt>),
-    Deferred(outline::Deferred, OnceLock<Parsed>),
+    Deferred(Deferred, OnceLock<Parsed>),
 }
 
 #[derive(Debug)]
@@ -166,9 +170,10 @@ impl Body {
                 let is_new = parsed.get().is_none();
                 let parsed = parsed.get_or_init(|| {
                     lower(
-                        lowering::Lowering::new(&body.text),
+                        &body.text,
                         Language::Python,
-                        body.after_line - 1,
+                        body.first_line,
+                        HashMap::new(),
                     )
                 });
                 (&parsed.body, parsed.broken_at.filter(|_| is_new))
@@ -197,31 +202,38 @@ pub fn is_wiring(word: &str) -> bool {
 }
 
 pub fn parse(text: &str, language: Language) -> Parsed {
-    let Some(outline) = (language == Language::Python)
-        .then(|| outline::outline(text))
+    match (language == Language::Python)
+        .then(|| outline(text))
         .flatten()
-    else {
-        return lower(lowering::Lowering::new(text), language, 0);
-    };
-    let mut lowering = lowering::Lowering::new(&outline.text);
-    lowering.deferred = outline.bodies;
-    lower(lowering, language, 0)
+    {
+        Some(outline) => lower(&outline.text, language, 1, outline.bodies),
+        None => lower(text, language, 1, HashMap::new()),
+    }
 }
 
-fn lower(mut lowering: lowering::Lowering, language: Language, lines_before: u32) -> Parsed {
-    let Some(tree) = lowering::tree(lowering.source, language) else {
+fn lower(
+    text: &str,
+    language: Language,
+    first_line: u32,
+    deferred: HashMap<u32, Deferred>,
+) -> Parsed {
+    let Some(nodes) = Nodes::parse(text, language, first_line) else {
         return Parsed {
             body: Vec::new(),
-            broken_at: Some(lines_before + 1),
+            broken_at: Some(first_line),
         };
     };
-    let root = tree.root_node_with_offset(0, tree_sitter::Point::new(lines_before as usize, 0));
-    let body = match language {
-        Language::Python => python::block(&mut lowering, root),
-        _ => typescript::block(&mut lowering, root),
+    let (mut lowering, block): (_, fn(&mut Lowering, Node) -> _) = match language {
+        Language::Python => (Lowering::new(python::expression, deferred), python::block),
+        _ => (
+            Lowering::new(typescript::expression, deferred),
+            typescript::block,
+        ),
     };
-    let broken_at = lowering::first_error(root).or(lowering.too_deep_at);
-    Parsed { body, broken_at }
+    Parsed {
+        body: block(&mut lowering, nodes.root()),
+        broken_at: nodes.broken_at.or(lowering.too_deep_at),
+    }
 }
 
 impl Expr {
