@@ -14,8 +14,10 @@ import resource
 import shutil
 import subprocess
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 RADAR_NAMES = {"langgraph": "langgraph", "crewai": "crewai", "agents-sdk": "openai-agents", "autogen": "autogen", "ag2": "autogen"}
 # No API key reaches either tool, and telemetry is off.
@@ -33,14 +35,20 @@ def cpu_used() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def seconds(command: list[str], folder: Path, repeats: int) -> float:
-    """The least CPU time of several runs, over all threads. A busy machine changes it less than the clock."""
-    times = []
+class Timing(NamedTuple):
+    cpu: float
+    wall: float
+    succeeded: bool
+
+
+def timed(command: list[str], folder: Path, repeats: int) -> Timing:
+    """The least CPU time, over all threads, and the least clock time of several runs."""
+    runs = []
     for _ in range(repeats):
-        start = cpu_used()
-        subprocess.run(command, cwd=folder, env=ENVIRONMENT | {"HOME": str(folder)}, capture_output=True, check=False)
-        times.append(cpu_used() - start)
-    return min(times)
+        cpu, wall = cpu_used(), time.perf_counter()
+        done = subprocess.run(command, cwd=folder, env=ENVIRONMENT | {"HOME": str(folder)}, capture_output=True, check=False)
+        runs.append(Timing(cpu_used() - cpu, time.perf_counter() - wall, done.returncode == 0))
+    return min(runs)._replace(wall=min(run.wall for run in runs))
 
 
 def scan_command(binary: str, tree: Path) -> list[str]:
@@ -55,8 +63,10 @@ def radar_framework(binary: str, tree: Path) -> str:
 
 def compare(binary: str, radar: str, tree: Path, folder: Path, repeats: int) -> None:
     command = [radar, "scan", radar_framework(binary, tree), "-i", str(tree), "-o", "graph.json", "--export-graph-json"]
-    ours, theirs = seconds(scan_command(binary, tree), folder, 3 * repeats), seconds(command, folder, repeats)
-    print(f"{tree.name:40} {ours:10.3f} {theirs:14.2f} {theirs / ours:6.0f}", flush=True)
+    ours, theirs = timed(scan_command(binary, tree), folder, 3 * repeats), timed(command, folder, repeats)
+    cpu = f"{ours.cpu:10.3f} {theirs.cpu:14.2f} {theirs.cpu / ours.cpu:10.0f}"
+    note = "" if theirs.succeeded else "  agentic-radar ended with an error"
+    print(f"{tree.name:40} {cpu} {theirs.wall / ours.wall:11.0f}{note}", flush=True)
 
 
 def growth(binary: str, tree: Path, folder: Path, repeats: int) -> None:
@@ -66,7 +76,7 @@ def growth(binary: str, tree: Path, folder: Path, repeats: int) -> None:
             copy = folder / "copies" / f"copy{number}"
             if not copy.exists():
                 shutil.copytree(tree, copy, symlinks=True, ignore=shutil.ignore_patterns(".git", "node_modules"))
-        taken = seconds(scan_command(binary, folder / "copies"), folder, repeats)
+        taken = timed(scan_command(binary, folder / "copies"), folder, repeats).cpu
         print(f"{copies:<40} {taken:10.3f} {taken / copies:14.4f}", flush=True)
 
 
@@ -81,7 +91,7 @@ def main() -> None:
     if radar is None:
         parser.error("agentic-radar was not found; install it, or pass --radar")
     with tempfile.TemporaryDirectory() as folder:
-        print(f"{'CPU seconds':40} {'agentprim':>10} {'agentic-radar':>14} {'ratio':>6}")
+        print(f"{'CPU seconds':40} {'agentprim':>10} {'agentic-radar':>14} {'CPU ratio':>10} {'wall ratio':>11}")
         for tree in args.trees:
             compare(binary, os.path.abspath(radar), tree.resolve(), Path(folder), args.repeats)
         growth(binary, args.trees[0].resolve(), Path(folder), args.repeats)

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Status;
 use super::check::{Args, explore, save_witnesses};
 use super::output::{self, Format};
-use crate::check::{Finding, Kind, Level, Options, Report, Totals};
+use crate::check::{DEFAULT_MAX_STATES, Finding, Kind, Level, Options, Report, Totals};
 use crate::diagnostic::{Location, Source};
 use crate::files::read_source;
 use crate::render::{Page, sarif};
@@ -18,6 +18,8 @@ use crate::scan::scenario::{TeamScenario, scenario};
 use crate::scan::{Scan, Site, Team};
 use crate::scenario::Plan;
 
+/// A codebase may hold hundreds of teams, so by default each gets a shorter search than a scenario.
+const STATES_FOR_A_TEAM: usize = 100_000;
 const MAX_EXCERPT_FILE_BYTES: u64 = 4 << 20;
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
@@ -28,6 +30,10 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
             args.file.display()
         );
     }
+    let mut options = options.clone();
+    if options.max_states == DEFAULT_MAX_STATES {
+        options.max_states = STATES_FOR_A_TEAM;
+    }
     let mappings = Mappings::of(&scan);
     let only_lone = scan.teams.iter().all(Team::is_lone);
     let teams = scan
@@ -36,7 +42,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         .filter(|team| only_lone || !team.is_lone());
     let reports = (1..)
         .zip(teams)
-        .map(|(number, team)| check_team(args, options, number, team, &scenario(team, &mappings)));
+        .map(|(number, team)| check_team(args, &options, number, team, &scenario(team, &mappings)));
     let (plans, reports): (Vec<Plan>, Vec<Report>) = reports.collect::<Result<_>>()?;
     match args.output.format {
         Format::Sarif => output::print_json(&sarif::document(&reports))?,
@@ -62,19 +68,13 @@ fn check_team(
     let source = Source::new(format!("{}.yaml", team.name), written.text.as_str());
     let plan = crate::scenario::load(source, &args.design.apply(Default::default())?)?;
     let mut report = explore(&plan, options);
-    report
-        .findings
-        .retain(|finding| finding.kind != Kind::NeverRuns || written.unknown.is_empty());
-    // The surplus turn of a repeated join waits at the next join, which has fired all the same.
-    if report
-        .findings
-        .iter()
-        .any(|finding| finding.kind == Kind::RepeatedJoin)
-    {
+    // An unknown part may lead to an agent, and the code may start a run at any agent that no construct lists.
+    if team.is_gathered || !written.unknown.is_empty() {
         report
             .findings
-            .retain(|finding| finding.kind != Kind::StarvedJoin || finding.certain);
+            .retain(|finding| finding.kind != Kind::NeverRuns);
     }
+    report.findings.retain(|finding| !is_surplus_turn(finding));
     for finding in &mut report.findings {
         let site = written.site(finding.location.line).unwrap_or(&team.site);
         finding.location = Location {
@@ -104,6 +104,17 @@ fn check_team(
         save_witnesses(&plan, &mut report, &folder.join(format!("team-{number}")))?;
     }
     Ok((plan, report))
+}
+
+/// A turn too many, as after a repeated join, is left waiting at a join that has fired all the same.
+fn is_surplus_turn(finding: &Finding) -> bool {
+    let ran = |agent| {
+        finding
+            .witness
+            .as_ref()
+            .is_some_and(|run| run.path.contains(agent))
+    };
+    finding.kind == Kind::StarvedJoin && finding.agents.iter().all(ran)
 }
 
 /// What in the code, beyond the scenario's reach, could make this error harmless.

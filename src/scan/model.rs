@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Framework;
+use crate::named::named;
 
 #[derive(Clone, Debug, Default)]
 pub struct Scan {
@@ -49,17 +50,20 @@ pub struct Team {
     pub persistence: Option<Setting>,
     /// Where a condition that ends the conversation is given.
     pub stop_condition: Option<Site>,
+    /// No construct lists its agents: they were gathered by their links.
+    pub is_gathered: bool,
     pub unknown: Vec<Unknown>,
 }
 
-/// The orchestrator of a scenario that runs the same way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Pattern {
-    Static,
-    Handoff,
-    Selector,
-    RoundRobin,
-    Subagents,
+named! {
+    /// The orchestrator of a scenario that runs the same way.
+    Pattern {
+        Static = "static",
+        Handoff = "handoff",
+        Selector = "selector",
+        RoundRobin = "round-robin",
+        Subagents = "subagents",
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -139,22 +143,23 @@ pub enum Pick {
     Some,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum HandoffKind {
-    Edge,
-    Conditional,
-    Command,
-    Send,
-    FanOut,
-    Join,
-    Sequence,
-    Context,
-    Transfer,
-    Tool,
-    Delegation,
-    Selection,
-    Message,
-    Spawn,
+named! {
+    HandoffKind {
+        Edge = "edge",
+        Conditional = "conditional",
+        Command = "command",
+        Send = "send",
+        FanOut = "fan-out",
+        Join = "join",
+        Sequence = "sequence",
+        Context = "context",
+        Transfer = "transfer",
+        Tool = "tool",
+        Delegation = "delegation",
+        Selection = "selection",
+        Message = "message",
+        Spawn = "spawn",
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -237,6 +242,7 @@ impl Team {
             settings: Settings::new(),
             persistence: None,
             stop_condition: None,
+            is_gathered: false,
             unknown: Vec::new(),
         }
     }
@@ -267,6 +273,40 @@ impl Team {
             .filter(|route| route.from.is_empty())
             .flat_map(|route| &route.to)
             .map(String::as_str)
+    }
+
+    /// Each agent to the next, and with `wraps` the last to the first.
+    pub fn chain(&mut self, names: &[Option<String>], wraps: bool) {
+        let site = self.site.clone();
+        self.routes.extend(
+            names
+                .first()
+                .cloned()
+                .flatten()
+                .map(|first| Route::entry(vec![first], site.clone())),
+        );
+        let next = names.iter().skip(1).chain(names.first().filter(|_| wraps));
+        for pair in names.iter().zip(next) {
+            if let (Some(from), Some(to)) = pair
+                && from != to
+            {
+                self.routes.push(Route::between(
+                    from,
+                    to,
+                    HandoffKind::Sequence,
+                    site.clone(),
+                ));
+            }
+        }
+        self.steps = names.iter().flatten().cloned().collect();
+    }
+
+    /// Lets `from` delegate to each of the other agents.
+    pub fn delegate(&mut self, from: &str, agents: &[Option<String>], site: &Site) {
+        let others = agents.iter().flatten().filter(|to| *to != from);
+        self.routes.extend(
+            others.map(|to| Route::between(from, to, HandoffKind::Delegation, site.clone())),
+        );
     }
 
     pub fn doubt(&mut self, site: Site, why: impl Into<String>) {
@@ -337,25 +377,6 @@ impl Route {
 }
 
 impl HandoffKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            HandoffKind::Edge => "edge",
-            HandoffKind::Conditional => "conditional",
-            HandoffKind::Command => "command",
-            HandoffKind::Send => "send",
-            HandoffKind::FanOut => "fan-out",
-            HandoffKind::Join => "join",
-            HandoffKind::Sequence => "sequence",
-            HandoffKind::Context => "context",
-            HandoffKind::Transfer => "transfer",
-            HandoffKind::Tool => "tool",
-            HandoffKind::Delegation => "delegation",
-            HandoffKind::Selection => "selection",
-            HandoffKind::Message => "message",
-            HandoffKind::Spawn => "spawn",
-        }
-    }
-
     /// Control comes back to the caller.
     pub fn returns(self) -> bool {
         matches!(
@@ -367,18 +388,6 @@ impl HandoffKind {
     /// A model decides whether it happens.
     pub fn is_chosen(self) -> bool {
         self.returns() || matches!(self, HandoffKind::Transfer | HandoffKind::Selection)
-    }
-}
-
-impl Pattern {
-    pub fn name(self) -> &'static str {
-        match self {
-            Pattern::Static => "static",
-            Pattern::Handoff => "handoff",
-            Pattern::Selector => "selector",
-            Pattern::RoundRobin => "round-robin",
-            Pattern::Subagents => "subagents",
-        }
     }
 }
 

@@ -16,6 +16,7 @@ use super::{STACK_BYTES, Site, Unknown};
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
 /// A notebook is mostly its outputs.
 const MAX_NOTEBOOK_BYTES: u64 = 64 << 20;
+const MAX_CONFIG_BYTES: u64 = 256 << 10;
 /// How many files around a single scanned file may supply its imports.
 const MAX_NEIGHBOURS: usize = 20_000;
 const SKIPPED_FOLDERS: &[&str] = &[
@@ -35,7 +36,7 @@ const SKIPPED_FOLDERS: &[&str] = &[
     ".mypy_cache",
 ];
 const DATA_EXTENSIONS: &[&str] = &[
-    "yaml", "yml", "json", "json5", "md", "txt", "j2", "jinja", "jinja2", "prompt",
+    "yaml", "yml", "json", "json5", "jsonc", "md", "txt", "j2", "jinja", "jinja2", "prompt",
 ];
 
 pub type FileId = usize;
@@ -180,6 +181,14 @@ impl Tree {
             }
         }
         self.by_path.get(plain.as_os_str()).copied()
+    }
+
+    /// Whether it is small enough to be opened on the chance that it is a configuration.
+    pub fn is_small(&self, id: FileId) -> bool {
+        self.files[id]
+            .path
+            .metadata()
+            .is_ok_and(|found| found.len() < MAX_CONFIG_BYTES)
     }
 
     pub fn folder(&self, id: FileId) -> &Path {

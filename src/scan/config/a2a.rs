@@ -12,13 +12,8 @@ pub fn read(tree: &Tree, file: FileId) -> Option<Team> {
     let is_private = ["auth", "credential", "secret", "session", "package"]
         .iter()
         .any(|word| file_name(tree, file).starts_with(word));
-    let is_small = || {
-        tree.files[file]
-            .path
-            .metadata()
-            .is_ok_and(|found| found.len() < 256 << 10)
-    };
-    if !path.ends_with(".json") || !is_likely || is_private || !is_small() {
+
+    if !path.ends_with(".json") || !is_likely || is_private || !tree.is_small(file) {
         return None;
     }
     let config = Config::open(tree, file, &["\"skills\""])?;

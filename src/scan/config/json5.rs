@@ -114,8 +114,7 @@ impl<'a> Parser<'a> {
             escaped = c == '\\' && !escaped;
             closes
         })?;
-        Some(unescape(
-            &self.take(length + 2)[1..=length].replace("\\/", "/")).into_owned())
+        Some(unescape(&self.take(length + 2)[1..=length].replace("\\/", "/")).into_owned())
     }
 
     fn word(&mut self) -> Option<&'a str> {

@@ -6,18 +6,12 @@ use crate::scan::tree::{FileId, Tree, extension};
 use crate::scan::{Agent, Framework, HandoffKind, Pattern, Route, Team};
 
 pub fn read(tree: &Tree, file: FileId) -> Option<Team> {
-    let is_small = || {
-        tree.files[file]
-            .path
-            .metadata()
-            .is_ok_and(|found| found.len() < 256 << 10)
-    };
     let path = tree.files[file].shown.to_lowercase();
     let is_likely = matches!(extension(&tree.files[file].path), "yaml" | "yml")
         && (path.contains("workflow") || path.contains("declarative"));
     let config = Config::open(
         tree,
-        Some(file).filter(|_| is_likely && is_small())?,
+        Some(file).filter(|_| is_likely && tree.is_small(file))?,
         &["InvokeAzureAgent"],
     )?;
     let actions = config

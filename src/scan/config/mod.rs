@@ -2,6 +2,7 @@
 //! of credentials (`.env`, auth profiles, databases) are never opened.
 
 mod a2a;
+mod crewai;
 pub mod document;
 mod hermes;
 mod json5;
@@ -29,6 +30,7 @@ pub fn read(tree: &Tree) -> Vec<Team> {
         .iter()
         .filter_map(|id| {
             openclaw::read(tree, *id)
+                .or_else(|| crewai::read(tree, *id))
                 .or_else(|| a2a::read(tree, *id))
                 .or_else(|| maf::read(tree, *id))
         })

@@ -10,13 +10,11 @@ const LIMITS: [&str; 3] = [
     "subagents.maxChildrenPerAgent",
     "subagents.maxConcurrent",
 ];
+const SECTIONS: [&str; 3] = ["agents", "gateway", "channels"];
 const MAX_INCLUDES: usize = 64;
 
 pub fn read(tree: &Tree, file: FileId) -> Option<Team> {
-    if !matches!(file_name(tree, file), "openclaw.json" | "openclaw.json5") {
-        return None;
-    }
-    let config = Config::open(tree, file, &[""])?;
+    let config = open(tree, file)?;
     let mut team = Team::new(
         "openclaw.gateway",
         Framework::OpenClaw,
@@ -130,8 +128,24 @@ pub fn read(tree: &Tree, file: FileId) -> Option<Team> {
     Some(team)
 }
 
+/// A variant such as `openclaw.local.json` counts if it lists agents. Skills and plugins use these names too.
+fn open(tree: &Tree, file: FileId) -> Option<Config<'_>> {
+    let name = file_name(tree, file);
+    let stem = name.strip_suffix(".json").or(name.strip_suffix(".json5"))?;
+    let (marks, keys): (&[&str], &[&str]) = match stem.strip_prefix("openclaw")? {
+        "" => (&[""], &SECTIONS),
+        _ => (&["agents"], &["agents.list", "agents.entries"]),
+    };
+    let config = Config::open(tree, file, marks)?;
+    let is_bare = stem == "openclaw" && config.root.get("name").is_none();
+    (is_bare || keys.iter().any(|key| config.root.get(key).is_some())).then_some(config)
+}
+
 fn named(team: &mut Team, list: &Node, ids: &[&str], site: Site) -> Vec<String> {
     let names: Vec<&str> = list.items().iter().filter_map(Node::as_str).collect();
+    if names.len() < list.items().len() {
+        team.doubt(site.clone(), "an entry of this list is not an agent's id");
+    }
     for name in names
         .iter()
         .filter(|name| **name != "*" && !ids.contains(name))

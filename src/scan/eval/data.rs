@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::value::Dict;
+use super::containers::Dict;
 use super::{At, Evaluator, Value};
 use crate::scan::config::document::{self, Node};
 use crate::scan::syntax::Name;

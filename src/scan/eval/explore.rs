@@ -59,18 +59,42 @@ impl Evaluator<'_> {
                 self.afresh(function.at(), |this| this.visit(function));
             }
         }
+        self.revisit_unreached(&files);
+    }
+
+    /// The callers that were seen may never take a branch of a factory, while others do.
+    fn revisit_unreached(&mut self, files: &FxHashSet<FileId>) {
+        let reached: FxHashSet<At> = self.objects.iter().map(|object| object.at).collect();
+        for function in self.functions.clone() {
+            let file = function.scope.file;
+            let is_unreached = |line: &u32| !reached.contains(&At { file, line: *line });
+            if files.contains(&file) && function.def.agent_lines.iter().any(is_unreached) {
+                self.afresh(function.at(), |this| {
+                    let callee = this.callable(&function);
+                    this.call(&callee, unseen_arguments(Vec::new()))
+                });
+            }
+        }
     }
 
     fn visit(&mut self, function: &Rc<Function>) {
-        let was_called = |this: &Self| {
-            this.histories
-                .get(&Arc::as_ptr(&function.def))
-                .is_some_and(|history| history.called)
-        };
-        if was_called(self) {
-            return;
+        if !self.was_called(function) {
+            // Making its instance may call it.
+            let callee = self.callable(function);
+            if !self.was_called(function) {
+                self.call(&callee, unseen_arguments(Vec::new()));
+            }
         }
-        let callee = match function.scope.class.get() {
+    }
+
+    fn was_called(&self, function: &Function) -> bool {
+        let history = self.histories.get(&Arc::as_ptr(&function.def));
+        history.is_some_and(|history| history.called)
+    }
+
+    /// A method is bound to its class, or to an instance of it.
+    fn callable(&mut self, function: &Rc<Function>) -> Value {
+        match function.scope.class.get() {
             Some(class) if function.decorator("classmethod").is_some() => {
                 function.bound_to(Value::Class(class.clone()))
             }
@@ -78,9 +102,6 @@ impl Evaluator<'_> {
                 function.bound_to(self.instance(class))
             }
             _ => Value::Function(function.clone()),
-        };
-        if !was_called(self) {
-            self.call(&callee, unseen_arguments(Vec::new()));
         }
     }
 

@@ -5,8 +5,8 @@ use std::collections::hash_map::Entry;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::containers::{Dict, List, MAX_ITEMS};
 use super::scope::Scope;
-use super::value::{Dict, List, MAX_ITEMS};
 use super::{Args, At, Class, Evaluator, Frame, Function, Value};
 use crate::scan::syntax::{Call, ClassDef, Def, Expr, Name, Op};
 
@@ -282,7 +282,18 @@ impl Evaluator<'_> {
                     .push((method, Value::Function(function.clone())));
             }
         }
-        Value::Function(function)
+        self.decorate(Value::Function(function.clone()), &function.decorators)
+    }
+
+    /// A decorator of the scanned code may put its subject in a registry. The name keeps the subject itself,
+    /// as a wrapper would hide what it does.
+    fn decorate(&mut self, subject: Value, decorators: &[Value]) -> Value {
+        for decorator in decorators.iter().rev() {
+            if let Value::Function(_) = decorator {
+                self.call(decorator, Args::of(vec![subject.clone()]));
+            }
+        }
+        subject
     }
 
     fn class(&mut self, frame: &mut Frame, def: &Arc<ClassDef>) -> Value {
@@ -322,7 +333,7 @@ impl Evaluator<'_> {
             .entry(class.scope.file)
             .or_default()
             .push(class.clone());
-        Value::Class(class)
+        self.decorate(Value::Class(class.clone()), &class.decorators)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::value::{Dict, List};
+use super::containers::{Dict, List};
 use super::{Args, Evaluator, Value};
 
 impl Evaluator<'_> {
@@ -66,6 +66,9 @@ impl Evaluator<'_> {
             "joinpath" => return Some(self.join_path(text, first.as_str()?)),
             "with_name" => return Some(self.join_path(text, &format!("../{}", first.as_str()?))),
             "format" => return Some(self.format(text, args)),
+            "split" if args.positional.is_empty() => {
+                return Some(self.list(text.split_whitespace().map(Value::text).collect()));
+            }
             "split" => {
                 return Some(self.list(text.split(first.as_str()?).map(Value::text).collect()));
             }

@@ -4,9 +4,12 @@
 
 mod builtins;
 mod call;
+mod containers;
 mod data;
+mod definitions;
 mod explore;
 mod expr;
+mod items;
 mod member;
 mod methods;
 mod modules;
@@ -20,12 +23,14 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+pub use containers::Args;
+use containers::{Dict, List, MAX_ITEMS};
+pub use definitions::{Class, Function};
 pub use explore::Probe;
 pub use object::{Object, STORE, SUBSCRIPT};
 use rustc_hash::FxHashMap;
 use scope::Scope;
-pub use value::{Args, At, Class, Function, Value};
-use value::{Dict, List, MAX_ITEMS};
+pub use value::{At, Value};
 
 use super::syntax::{Def, Name};
 use super::tree::{FileId, Tree};
@@ -47,6 +52,8 @@ pub struct Evaluator<'t> {
     functions: Vec<Rc<Function>>,
     /// By object id, the functions that one of its methods decorates, with that method's name.
     decorated: FxHashMap<u64, Vec<(Name, Value)>>,
+    /// By file and path, the instances that are kept on something imported, such as a web session.
+    kept: FxHashMap<(FileId, Name), Value>,
     pub imported: BTreeSet<Framework>,
     /// Where the fuel ran out.
     pub abandoned: BTreeSet<At>,
@@ -105,6 +112,7 @@ impl<'t> Evaluator<'t> {
             classes: BTreeMap::new(),
             functions: Vec::new(),
             decorated: FxHashMap::default(),
+            kept: FxHashMap::default(),
             imported: BTreeSet::new(),
             abandoned: BTreeSet::new(),
             on_class,
@@ -198,6 +206,14 @@ impl<'t> Evaluator<'t> {
         Value::List(self.new_list(items, false))
     }
 
+    /// A record of which only this field is known.
+    pub fn record_with(&mut self, field: &str, value: Value) -> Value {
+        let record = self.new_dict();
+        record.set(Value::text(field), value);
+        record.open.set(true);
+        Value::Dict(record)
+    }
+
     fn new_dict(&mut self) -> Rc<Dict> {
         Rc::new(Dict {
             born: self.tick(),
@@ -220,14 +236,20 @@ impl<'t> Evaluator<'t> {
             uses: RefCell::default(),
             assigned: RefCell::default(),
             label: OnceCell::new(),
-            origin: self
-                .run
-                .stack
-                .first()
-                .map(|function| function.def.name.clone()),
+            origin: self.origin(),
             branch: self.run.branch,
             at: self.run.at,
         }
+    }
+
+    /// A function with a decorator of the scanned code is often run from a registry, whose name would say less.
+    fn origin(&self) -> Option<Name> {
+        let is_own = |decorator: &Value| matches!(decorator, Value::Function(_));
+        let stack = &self.run.stack;
+        let registered = stack
+            .iter()
+            .find(|function| function.decorators.iter().any(is_own));
+        Some(registered.or(stack.first())?.def.name.clone())
     }
 
     fn record(&mut self, object: Object) -> Rc<Object> {

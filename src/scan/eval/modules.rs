@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::definitions::Module;
 use super::member::symbol;
 use super::scope::Scope;
-use super::value::Module;
 use super::{At, Evaluator, Frame, Value};
 use crate::scan::Framework;
 use crate::scan::packages::COMMON_NAMES;

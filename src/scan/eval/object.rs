@@ -4,7 +4,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use super::value::{Args, At, Class, Value};
+use super::{Args, At, Class, Value};
 use crate::scan::Framework;
 use crate::scan::packages::last_word;
 use crate::scan::syntax::Name;

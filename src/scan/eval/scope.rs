@@ -3,7 +3,8 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use super::value::{Class, Named, Value};
+use super::containers::Named;
+use super::{Class, Value};
 use crate::scan::syntax::Name;
 use crate::scan::tree::FileId;
 

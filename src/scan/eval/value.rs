@@ -1,23 +1,17 @@
 //! What an expression may stand for.
 
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
+use super::containers::{Args, Dict, List, MAX_ITEMS};
+use super::definitions::{Class, Function, Module};
 use super::object::Object;
-use super::scope::Scope;
 use crate::scan::packages::last_word;
-use crate::scan::syntax::{ClassDef, Def, Name};
+use crate::scan::syntax::Name;
 use crate::scan::tree::FileId;
 
 const MAX_ALTERNATIVES: usize = 64;
 const MAX_VAGUE_ALTERNATIVES: usize = 6;
-pub const MAX_ITEMS: usize = 4096;
-
-pub type Named = IndexMap<Name, Value, FxBuildHasher>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct At {
@@ -52,60 +46,6 @@ pub enum Value {
     /// An import that is resolved when it is first used: the importing file, the module and the name.
     Import(Rc<(FileId, Name, Option<Name>)>),
     OneOf(Rc<[Value]>),
-}
-
-#[derive(Clone, Default)]
-pub struct Args {
-    pub positional: Vec<Value>,
-    pub named: Named,
-    /// An unknown mapping was spread into the call.
-    pub open: bool,
-}
-
-#[derive(Default)]
-pub struct List {
-    pub items: RefCell<Vec<Value>>,
-    /// Where items were added after the list was made.
-    pub added: RefCell<Vec<(Value, At)>>,
-    /// Some items are there only under a condition, or stand for any number of items.
-    pub inexact: Cell<bool>,
-    pub born: u64,
-}
-
-#[derive(Default)]
-pub struct Dict {
-    pub entries: RefCell<Vec<(Value, Value)>>,
-    /// It may hold further keys.
-    pub open: Cell<bool>,
-    /// For a section of a data file: its key there, and its place.
-    pub section: Option<(Name, At)>,
-    pub born: u64,
-}
-
-#[derive(Clone)]
-pub struct Function {
-    pub def: Arc<Def>,
-    pub scope: Rc<Scope>,
-    pub defaults: Vec<Option<Value>>,
-    pub decorators: Vec<Value>,
-    /// The instance or class to which it is bound.
-    pub receiver: Option<Value>,
-}
-
-pub struct Class {
-    pub def: Arc<ClassDef>,
-    pub bases: Vec<Value>,
-    pub scope: Rc<Scope>,
-    pub decorators: Vec<Value>,
-    /// Its ancestors in the scanned code, nearest first.
-    pub ancestors: Vec<Rc<Class>>,
-    pub instance: RefCell<Option<Rc<Object>>>,
-}
-
-pub struct Module {
-    /// Its file without the extension, or its folder.
-    pub stem: std::path::PathBuf,
-    pub scope: Option<Rc<Scope>>,
 }
 
 impl Value {
@@ -361,113 +301,4 @@ impl Value {
 pub fn agreed(mut answers: impl Iterator<Item = Option<bool>>) -> Option<bool> {
     let first = answers.next()??;
     answers.all(|answer| answer == Some(first)).then_some(first)
-}
-
-impl Args {
-    pub fn of(positional: Vec<Value>) -> Args {
-        Args {
-            positional,
-            ..Args::default()
-        }
-    }
-
-    pub fn at(&self, position: usize) -> Value {
-        self.positional.get(position).cloned().unwrap_or_default()
-    }
-}
-
-impl Dict {
-    pub fn get(&self, key: &Value) -> Option<Value> {
-        self.entries
-            .borrow()
-            .iter()
-            .find(|(known, _)| known.same(key))
-            .map(|(_, value)| value.clone())
-    }
-
-    pub fn set(&self, key: Value, value: Value) {
-        let mut entries = self.entries.borrow_mut();
-        let is_known = key.is_definite() || matches!(key, Value::Symbol(..) | Value::Object(_));
-        if !is_known || entries.len() >= MAX_ITEMS {
-            self.open.set(true);
-        }
-        match entries.iter().position(|(known, _)| known.same(&key)) {
-            Some(place) if is_known => entries[place].1 = value,
-            _ if entries.len() < MAX_ITEMS => entries.push((key, value)),
-            _ => {}
-        }
-    }
-}
-
-impl Function {
-    pub fn at(&self) -> At {
-        At {
-            file: self.scope.file,
-            line: self.def.line,
-        }
-    }
-
-    pub fn decorator(&self, word: &str) -> Option<&Value> {
-        self.decorators
-            .iter()
-            .find(|decorator| decorator.word() == Some(word))
-    }
-
-    pub fn bound_to(&self, receiver: Value) -> Value {
-        Value::Function(Rc::new(Function {
-            receiver: Some(receiver),
-            ..self.clone()
-        }))
-    }
-}
-
-impl Class {
-    pub fn at(&self) -> At {
-        At {
-            file: self.scope.file,
-            line: self.def.line,
-        }
-    }
-
-    pub fn lineage(&self) -> impl DoubleEndedIterator<Item = &Class> {
-        std::iter::once(self).chain(self.ancestors.iter().map(Rc::as_ref))
-    }
-
-    pub fn member(&self, name: &str) -> Option<Value> {
-        self.lineage().find_map(|class| class.scope.own(name))
-    }
-
-    /// The paths of the imported classes from which it derives.
-    pub fn imported_bases(&self) -> impl Iterator<Item = &Name> {
-        self.lineage()
-            .flat_map(|class| &class.bases)
-            .filter_map(|base| match base {
-                Value::Symbol(None, path) => Some(path),
-                Value::Object(generic) => Some(&generic.path),
-                _ => None,
-            })
-    }
-
-    pub fn is_enum(&self) -> bool {
-        self.imported_bases().any(|base| base.starts_with("enum."))
-    }
-
-    /// Its methods in the order written, those of its ancestors first.
-    pub fn methods(&self) -> Vec<Rc<Function>> {
-        let members: Named = self
-            .lineage()
-            .rev()
-            .flat_map(|class| class.scope.bindings())
-            .collect();
-        members
-            .into_values()
-            .filter_map(|member| {
-                if let Value::Function(method) = member {
-                    Some(method)
-                } else {
-                    None
-                }
-            })
-            .collect()
-    }
 }

@@ -7,9 +7,7 @@ use super::draft::Draft;
 use super::members::{Link, Member, longest_text};
 use crate::scan::eval::{At, Object, Value};
 use crate::scan::packages::START;
-use crate::scan::{
-    Agent, AgentKind, HandoffKind, Order, Pattern, Pick, Route, StateKey, Unknown, Write,
-};
+use crate::scan::{Agent, AgentKind, HandoffKind, Order, Pattern, Pick, Route, StateKey, Write};
 
 const CALLBACKS: [&str; 6] = [
     "before_agent_callback",
@@ -31,14 +29,12 @@ impl Reader<'_> {
             "ParallelAgent" => Some(Order::Parallel),
             _ => None,
         };
-        let mut doubt = |why: &str| {
-            member.unknown.push(Unknown {
-                site: self.site(object.at),
-                why: why.to_owned(),
-            })
-        };
+
         if !list.is_exact() {
-            doubt("who is in `sub_agents` depends on a condition");
+            member.doubt(
+                self.site(object.at),
+                "who is in `sub_agents` depends on a condition",
+            );
         }
         if let Some(order) = order {
             member.links.extend(in_order(order, &children, object.at));
@@ -49,7 +45,10 @@ impl Reader<'_> {
         } else if object.word() == "BaseAgent" {
             member.agent.kind = AgentKind::Code;
             if !children.is_empty() {
-                doubt("this agent's own code decides how its sub-agents run");
+                member.doubt(
+                    self.site(object.at),
+                    "this agent's own code decides how its sub-agents run",
+                );
             }
             member.links.extend(
                 children

@@ -1,4 +1,4 @@
-//! AG2: the classic group chats, patterns and swarms, and the transition graphs of 1.x.
+//! AG2's classic chats, patterns and swarms.
 
 use std::rc::Rc;
 
@@ -7,11 +7,24 @@ use super::draft::Draft;
 use super::members::{Link, Member};
 use crate::scan::eval::{Object, Value};
 use crate::scan::limits::CLASSIC;
-use crate::scan::{Agent, AgentKind, HandoffKind, Pattern, Pick, Route};
+use crate::scan::{HandoffKind, Pattern, Route};
 
-const MAX_CALLS_BACK: usize = 2000;
 /// Stands for "back to the user" until the team says who that is.
 pub const USER: &str = "\0user";
+
+fn chats(call: &Object) -> Vec<Value> {
+    call.arg(0, &["chat_queue"]).unwrap_or_default().leaves()
+}
+
+/// The agents that start the chats of `initiate_chats`.
+pub fn senders(call: &Object) -> Vec<Value> {
+    let queue = call.word().ends_with("initiate_chats").then(|| chats(call));
+    queue
+        .iter()
+        .flatten()
+        .filter_map(|chat| chat.get("sender"))
+        .collect()
+}
 
 impl Reader<'_> {
     /// Classic agents are wired after they are made.
@@ -54,7 +67,14 @@ impl Reader<'_> {
                 | "register_handoffs" => {
                     self.link_to(member, &first, HandoffKind::Transfer, call.at);
                 }
-                "initiate_chat" | "a_initiate_chat" if self.agent_object(&first).is_some() => {
+                "initiate_chats"
+                | "a_initiate_chats"
+                | "sequential_run"
+                | "a_sequential_run"
+                | "register_nested_chats" => self.link_chats(member, &call),
+                "initiate_chat" | "a_initiate_chat" | "run" | "a_run"
+                    if self.agent_object(&first).is_some() =>
+                {
                     member
                         .links
                         .push(Link::new(first, HandoffKind::Message, call.at));
@@ -81,6 +101,9 @@ impl Reader<'_> {
                         call.at,
                     );
                 }
+                "initiate_chats" | "a_initiate_chats" if call.owner.is_none() => {
+                    self.link_chats(member, &call)
+                }
                 "register_function" if is_own(call.named("caller")) => {
                     self.read_tool(member, &call.arg(0, &["f"]).unwrap_or_default(), call.at)
                 }
@@ -89,6 +112,22 @@ impl Reader<'_> {
         }
         for function in self.ev.decorated_by(&agent, &["register_for_llm", "tool"]) {
             self.read_tool(member, &function, agent.at);
+        }
+    }
+
+    /// A chat of a queue is from its `sender`, or else from the agent whose queue it is.
+    fn link_chats(&self, member: &mut Member, call: &Object) {
+        let own = Value::Object(member.object.clone());
+        for chat in chats(call) {
+            let from = chat.get("sender").filter(|sender| !sender.same(&own));
+            let to = chat.get("recipient").unwrap_or_default();
+            let is_group = to.word() == Some("GroupChatManager");
+            if !is_group && (from.is_none() || call.owner.is_some()) {
+                member.links.push(Link {
+                    from,
+                    ..Link::new(to, HandoffKind::Message, call.at)
+                });
+            }
         }
     }
 
@@ -105,31 +144,7 @@ impl Reader<'_> {
             }
             "TransitionGraph" => self.transitions(object),
             "sequence" | "round_robin" if object.path.contains("TransitionGraph.") => {
-                let wraps = object.word() == "round_robin";
-                let mut draft = self.draft(
-                    object,
-                    "TransitionGraph",
-                    if wraps {
-                        Pattern::RoundRobin
-                    } else {
-                        Pattern::Static
-                    },
-                );
-                let steps = self.positions(
-                    &mut draft,
-                    object.arg(0, &["steps", "participants"]),
-                    object.at,
-                );
-                let names: Vec<_> = steps
-                    .iter()
-                    .map(|step| self.participant(&mut draft, step, object))
-                    .collect();
-                draft.chain(&names, wraps);
-                draft
-                    .team
-                    .settings
-                    .extend(self.settings(object, &["max_turns"]));
-                draft
+                self.fixed_transitions(object)
             }
             _ => return,
         };
@@ -151,7 +166,7 @@ impl Reader<'_> {
             names.retain(|name| *name != first);
             names.insert(0, first);
             names.extend(draft.user.clone().map(Some));
-            draft.chain(&names, true);
+            draft.team.chain(&names, true);
         } else {
             draft.start_at(first);
         }
@@ -206,7 +221,7 @@ impl Reader<'_> {
                     self.add_selection(&mut draft, route, &next, chat);
                 }
             }
-            _ if pattern == Pattern::RoundRobin => draft.chain(&names, true),
+            _ if pattern == Pattern::RoundRobin => draft.team.chain(&names, true),
             _ => {}
         }
         let is_allowed = chat
@@ -248,126 +263,5 @@ impl Reader<'_> {
             }
         }
         draft.team.routes.push(route);
-    }
-
-    fn transitions(&mut self, graph: &Rc<Object>) -> Draft {
-        let mut draft = self.draft(graph, "Handoff", Pattern::Handoff);
-        let first = self.participant(
-            &mut draft,
-            &graph.arg(0, &["initial_speaker"]).unwrap_or_default(),
-            graph,
-        );
-        draft.start_at(first);
-        for transition in self.positions(&mut draft, graph.arg(1, &["transitions"]), graph.at) {
-            let Some(transition) = transition
-                .as_object()
-                .filter(|made| made.word() == "Transition")
-            else {
-                draft
-                    .team
-                    .doubt(self.site(graph.at), "a transition could not be resolved");
-                continue;
-            };
-            let targets = self.targets(&transition.arg(1, &["then"]).unwrap_or_default());
-            let to: Vec<_> = targets
-                .iter()
-                .filter_map(|target| self.participant(&mut draft, target, transition))
-                .collect();
-            let when = transition.arg(0, &["when"]).unwrap_or_default();
-            let subject = when
-                .as_object()
-                .and_then(|when| when.arg(0, &["agent_id", "tool_name"]))
-                .unwrap_or_default();
-            let (from, kind): (Vec<String>, _) = match when.word() {
-                Some("FromSpeaker") => (
-                    self.participant(&mut draft, &subject, transition)
-                        .into_iter()
-                        .collect(),
-                    HandoffKind::Edge,
-                ),
-                Some("ToolCalled") => (
-                    self.offering(&mut draft, &subject, graph),
-                    HandoffKind::Transfer,
-                ),
-                _ => (Vec::new(), HandoffKind::Transfer),
-            };
-            if from.is_empty() && !to.is_empty() {
-                draft
-                    .team
-                    .doubt(self.site(transition.at), "this transition names no source");
-            }
-            for from in from.into_iter().filter(|_| !to.is_empty()) {
-                draft.team.routes.push(Route::new(
-                    vec![from],
-                    to.clone(),
-                    kind,
-                    self.site(transition.at),
-                ));
-            }
-        }
-        self.resolve_links(&mut draft);
-        if draft
-            .team
-            .routes
-            .iter()
-            .all(|route| route.pick == Pick::All || route.kind.returns())
-        {
-            (draft.team.pattern, draft.team.construct) =
-                (Pattern::Static, "TransitionGraph".to_owned());
-        }
-        draft
-            .team
-            .settings
-            .extend(self.settings(graph, &["max_turns"]));
-        draft
-    }
-
-    /// The agents that have this tool, among those registered by the code that builds the graph.
-    fn offering(&mut self, draft: &mut Draft, tool: &Value, graph: &Object) -> Vec<String> {
-        let made = &self.ev.objects[..self
-            .ev
-            .objects
-            .partition_point(|object| object.id < graph.id)];
-        let nearby = made.iter().rev().take(MAX_CALLS_BACK).filter(|call| {
-            call.word() == "register"
-                && call.origin == graph.origin
-                && call.at.file == graph.at.file
-        });
-        let registered: Vec<_> = nearby.cloned().map(Value::Object).collect();
-        let members: Vec<_> = registered
-            .iter()
-            .rev()
-            .filter_map(|call| self.member(call))
-            .collect();
-        let offering = members.iter().filter(|member| {
-            member
-                .agent
-                .tools
-                .iter()
-                .any(|name| tool.as_str() == Some(name))
-        });
-        offering
-            .filter_map(|member| self.seat_member(draft, member))
-            .collect()
-    }
-
-    /// An agent's id on a hub, or a person's.
-    fn participant(&mut self, draft: &mut Draft, id: &Value, call: &Object) -> Option<String> {
-        if let Value::Symbol(Some(client), _) = id
-            && client.word() == "register_human"
-            && let Some(Value::Str(name)) = client
-                .arg(0, &["passport"])
-                .and_then(|passport| passport.get("name"))
-        {
-            draft.add(Agent {
-                name: name.to_string(),
-                site: self.site(client.at),
-                kind: AgentKind::Person,
-                ..Agent::default()
-            });
-            return Some(name.to_string());
-        }
-        draft.open = true;
-        self.named_or_seated(draft, id, call)
     }
 }

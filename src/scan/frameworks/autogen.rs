@@ -4,10 +4,32 @@ use std::rc::Rc;
 
 use super::Reader;
 use super::draft::Draft;
+use super::members::Member;
 use crate::scan::eval::{Object, Value};
 use crate::scan::{HandoffKind, Pattern, Pick, Route};
 
 impl Reader<'_> {
+    /// A subclass that writes its own replies may hand off in them.
+    pub(super) fn autogen_member(&mut self, member: &mut Member) {
+        let agent = member.object.clone();
+        for name in ["on_messages", "on_messages_stream"] {
+            let Some(Value::Function(reply)) =
+                agent.class.as_ref().and_then(|class| class.member(name))
+            else {
+                continue;
+            };
+            let reply = reply.bound_to(Value::Object(agent.clone()));
+            for call in self.ev.probe(&reply, Vec::new(), agent.at).calls {
+                if let Some(target) = call
+                    .named("target")
+                    .filter(|_| call.word() == "HandoffMessage")
+                {
+                    self.link_to(member, &target, HandoffKind::Transfer, call.at);
+                }
+            }
+        }
+    }
+
     pub(super) fn autogen(&mut self, team: &Rc<Object>) {
         let pattern = match team.word() {
             "RoundRobinGroupChat" => Pattern::RoundRobin,
@@ -29,7 +51,7 @@ impl Reader<'_> {
             Vec::new()
         };
         match (pattern, builder) {
-            (Pattern::RoundRobin, _) => draft.chain(&names, true),
+            (Pattern::RoundRobin, _) => draft.team.chain(&names, true),
             (Pattern::Handoff, _) => draft.start_at(names.first().cloned().flatten()),
             (Pattern::Static, Some(builder)) if builder.word() == "DiGraphBuilder" => {
                 self.digraph(&mut draft, &builder)
@@ -42,6 +64,7 @@ impl Reader<'_> {
                     self.site(team.at),
                     "a function has a say in who speaks next",
                 );
+                self.selections(&mut draft, team);
             }
             _ => {}
         }
@@ -91,6 +114,42 @@ impl Reader<'_> {
         self.finish(draft);
     }
 
+    /// Whom `selector_func` may name after each speaker. A name that it may give after anyone says nothing of order.
+    fn selections(&mut self, draft: &mut Draft, team: &Object) {
+        let Some(selector @ Value::Function(function)) = &team.named("selector_func") else {
+            return;
+        };
+        let speakers: Vec<String> = draft
+            .team
+            .agents
+            .iter()
+            .map(|agent| agent.name.clone())
+            .collect();
+        let choose = |speaker: &String| {
+            let last = self.ev.record_with("source", Value::text(speaker));
+            let messages = self.ev.list(vec![Value::Unknown, Value::Unknown, last]);
+            super::texts(
+                &self
+                    .ev
+                    .probe(selector, vec![messages], function.at())
+                    .returns,
+            )
+            .0
+        };
+        let choices: Vec<_> = speakers.iter().map(choose).collect();
+        for (from, names) in speakers.iter().zip(&choices) {
+            for to in names {
+                if draft.has(to) && !choices.iter().all(|names| names.contains(to)) {
+                    let site = self.site(function.at());
+                    draft
+                        .team
+                        .routes
+                        .push(Route::between(from, to, HandoffKind::Selection, site));
+                }
+            }
+        }
+    }
+
     fn digraph(&mut self, draft: &mut Draft, builder: &Object) {
         for call in builder.chain() {
             let (first, site) = (
@@ -104,15 +163,7 @@ impl Reader<'_> {
             ) {
                 continue;
             }
-            if call.is_optional_for(builder) {
-                draft.team.doubt(
-                    site.clone(),
-                    format!(
-                        "whether this `{}` happens depends on a condition",
-                        call.word()
-                    ),
-                );
-            }
+            self.doubt_if_optional(draft, &call, builder);
             let Some(from) = self.named_or_seated(draft, &first, &call) else {
                 continue;
             };

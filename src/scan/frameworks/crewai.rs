@@ -42,8 +42,19 @@ pub fn name(agent: &Object) -> Option<Value> {
         Value::Keyed(key) => Some(key),
         _ => None,
     });
-    key.map(Value::Str)
-        .or_else(|| Some(Value::text(configured(agent, "role")?.as_str()?.trim())))
+    let trimmed = |role: &Value| {
+        role.as_str()
+            .map_or(Value::Unknown, |role| Value::text(role.trim()))
+    };
+    key.map(Value::Str).or_else(|| {
+        let role = configured(agent, "role")?;
+        Some(Value::one_of(
+            role.options()
+                .iter()
+                .filter(|role| !role.is_none())
+                .map(trimmed),
+        ))
+    })
 }
 
 impl Reader<'_> {
@@ -96,10 +107,12 @@ impl Reader<'_> {
             let manager = crew
                 .given(&["manager_agent"])
                 .and_then(|manager| self.seat(&mut draft, &manager, crew.at));
-            self.delegate(&mut draft, manager.as_deref(), &members, crew);
+            if let Some(manager) = &manager {
+                draft.team.delegate(manager, &members, &self.site(crew.at));
+            }
             draft.team.lead = manager;
         } else {
-            draft.chain(&owners, false);
+            draft.team.chain(&owners, false);
         }
         for (task, owner) in tasks.iter().zip(&owners) {
             self.read_task(&mut draft, task, owner.as_deref(), class.as_ref());
@@ -107,28 +120,13 @@ impl Reader<'_> {
         for (agent, name) in agents.iter().zip(&members).filter(|_| !is_managed) {
             if let Some(agent) = agent.as_object().filter(|agent| {
                 configured(agent, "allow_delegation").is_some_and(|on| on.truth() == Some(true))
-            }) {
-                self.delegate(&mut draft, name.as_deref(), &members, agent);
+            }) && let Some(name) = name
+            {
+                draft.team.delegate(name, &members, &self.site(agent.at));
             }
         }
         draft.team.persistence = self.persistence(crew.given(&["checkpoint"]), crew.at);
         self.finish(draft);
-    }
-
-    fn delegate(
-        &self,
-        draft: &mut Draft,
-        from: Option<&str>,
-        members: &[Option<String>],
-        declared: &Object,
-    ) {
-        let Some(from) = from else { return };
-        let coworkers = members.iter().flatten().filter(|name| *name != from);
-        draft.team.routes.extend(
-            coworkers.map(|to| {
-                Route::between(from, to, HandoffKind::Delegation, self.site(declared.at))
-            }),
-        );
     }
 
     /// `self.agents` and `self.tasks` stand for the decorated methods, in their order.

@@ -7,7 +7,7 @@ use super::Reader;
 use super::members::{Link, Member};
 use crate::scan::eval::{At, Object, Value};
 use crate::scan::packages::END;
-use crate::scan::{Agent, Framework, HandoffKind, Pattern, Route, Team};
+use crate::scan::{Agent, Framework, Pattern, Route, Team};
 
 const MAX_NAMESAKES: usize = 4;
 const MAX_FROM_ONE_LINE: usize = 1024;
@@ -40,32 +40,6 @@ impl Draft {
 
     pub fn link(&mut self, from: &str, link: Link) {
         self.links.push((from.to_owned(), link));
-    }
-
-    /// Each agent to the next, and with `wraps` the last to the first.
-    pub fn chain(&mut self, names: &[Option<String>], wraps: bool) {
-        let site = self.team.site.clone();
-        self.team.routes.extend(
-            names
-                .first()
-                .cloned()
-                .flatten()
-                .map(|first| Route::entry(vec![first], site.clone())),
-        );
-        let next = names.iter().skip(1).chain(names.first().filter(|_| wraps));
-        for pair in names.iter().zip(next) {
-            if let (Some(from), Some(to)) = pair
-                && from != to
-            {
-                self.team.routes.push(Route::between(
-                    from,
-                    to,
-                    HandoffKind::Sequence,
-                    site.clone(),
-                ));
-            }
-        }
-        self.team.steps = names.iter().flatten().cloned().collect();
     }
 
     pub fn start_at(&mut self, name: Option<String>) {
@@ -153,6 +127,16 @@ impl Reader<'_> {
         }
     }
 
+    pub(super) fn doubt_if_optional(&self, draft: &mut Draft, call: &Object, builder: &Object) {
+        if call.is_optional_for(builder) {
+            let why = format!(
+                "whether this `{}` happens depends on a condition",
+                call.word()
+            );
+            draft.team.doubt(self.site(call.at), why);
+        }
+    }
+
     /// Seats an agent object, and gives its name.
     pub(super) fn seat(&mut self, draft: &mut Draft, value: &Value, at: At) -> Option<String> {
         let known: Vec<_> = value
@@ -182,8 +166,20 @@ impl Reader<'_> {
     pub(super) fn seat_member(&mut self, draft: &mut Draft, member: &Member) -> Option<String> {
         self.seated.insert(member.object.id);
         if member.agent.name.is_empty() {
+            let names = self.possible_names(member);
+            for name in &names {
+                let site = member.agent.site.clone();
+                draft.add(Agent {
+                    name: name.to_string(),
+                    site,
+                    kind: member.agent.kind,
+                    ..Agent::default()
+                });
+            }
             let why = if member.agent.unnamed {
                 "this agent has no name"
+            } else if !names.is_empty() {
+                "which of several agents is made here is only known at run time"
             } else {
                 "this agent's name is only known at run time"
             };

@@ -82,7 +82,8 @@ impl Reader<'_> {
             return;
         };
         let mut draft = self.draft(&first.object, first.object.word(), Pattern::Static);
-        (draft.open, draft.team.framework) = (true, first.framework);
+        (draft.open, draft.team.is_gathered) = (true, true);
+        draft.team.framework = first.framework;
         if let Some((origin, _)) = draft.team.name.split_once('.') {
             draft.team.name = format!("{origin}.{}", first.agent.name);
         }

@@ -99,7 +99,7 @@ impl Reader<'_> {
             self.site(builder.at),
         );
         match (builder.word(), draft.team.lead.clone()) {
-            ("SequentialBuilder", _) => draft.chain(&names, false),
+            ("SequentialBuilder", _) => draft.team.chain(&names, false),
             ("ConcurrentBuilder", _) => {
                 draft
                     .team
@@ -126,6 +126,12 @@ impl Reader<'_> {
                 .push(Route::new(vec![lead], all, HandoffKind::Selection, site).implied()),
             _ => {}
         }
+        self.maf_limits(&mut draft, builder, &calls);
+        draft.team.persistence = self.persistence(store, builder.at);
+        self.finish(draft);
+    }
+
+    fn maf_limits(&self, draft: &mut Draft, builder: &Object, calls: &[Rc<Object>]) {
         draft.team.settings.extend(self.settings(
             builder,
             &[
@@ -138,7 +144,7 @@ impl Reader<'_> {
         draft.team.stop_condition = builder
             .given(&["termination_condition"])
             .map(|_| self.site(builder.at));
-        for call in &calls {
+        for call in calls {
             let limit = match call.word() {
                 "set_max_iterations" => "max_iterations",
                 "with_max_rounds" => "max_rounds",
@@ -160,8 +166,6 @@ impl Reader<'_> {
                 self.setting(&call.arg(0, &[limit]).unwrap_or_default(), call.at),
             );
         }
-        draft.team.persistence = self.persistence(store, builder.at);
-        self.finish(draft);
     }
 
     fn maf_edge(&mut self, flow: &mut Workflow, call: &Object, builder: &Object) {
@@ -179,15 +183,7 @@ impl Reader<'_> {
             _ => return,
         };
         let site = self.site(call.at);
-        if call.is_optional_for(builder) {
-            flow.draft.team.doubt(
-                site.clone(),
-                format!(
-                    "whether this `{}` happens depends on a condition",
-                    call.word()
-                ),
-            );
-        }
+        self.doubt_if_optional(&mut flow.draft, call, builder);
         let mut names = |value: Option<Value>| -> Vec<Option<String>> {
             let target = |item: &Value| match item.as_object().map(|case| (case, case.word())) {
                 Some((case, "Case")) => case.arg(1, &["target"]).unwrap_or_default(),

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::Reader;
 use crate::scan::eval::{At, Object, Value};
-use crate::scan::{Agent, AgentKind, Framework, HandoffKind, StateKey, Unknown};
+use crate::scan::syntax::Name;
+use crate::scan::{Agent, AgentKind, Framework, HandoffKind, Site, StateKey, Unknown};
 use crate::scenario::file::Tokenizer;
 
 pub struct Member {
@@ -26,6 +27,26 @@ pub struct Link {
     pub kind: HandoffKind,
     pub implied: bool,
     pub at: At,
+}
+
+impl Member {
+    pub fn new(object: &Rc<Object>, framework: Framework, agent: Agent) -> Member {
+        Member {
+            object: object.clone(),
+            framework,
+            agent,
+            links: Vec::new(),
+            state: Vec::new(),
+            unknown: Vec::new(),
+        }
+    }
+
+    pub fn doubt(&mut self, site: Site, why: &str) {
+        self.unknown.push(Unknown {
+            site,
+            why: why.to_owned(),
+        });
+    }
 }
 
 impl Link {
@@ -140,6 +161,15 @@ impl Reader<'_> {
         Some(name.as_str()?.to_owned()).filter(|name| !name.is_empty())
     }
 
+    /// The names that an agent may have, if all are known, as when one is looked up in a table.
+    pub(super) fn possible_names(&self, member: &Member) -> Vec<Name> {
+        let name = self.name_argument(&member.object, member.framework);
+        match super::texts(&name.unwrap_or_default()) {
+            (names, false) => names.into_iter().filter(|name| !name.is_empty()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The agent that a value stands for, through calls such as `.with_config()` and a name's `.name`.
     pub(super) fn agent_object(&self, value: &Value) -> Option<Rc<Object>> {
         let mut object = match value.only()? {
@@ -202,28 +232,18 @@ impl Reader<'_> {
             unnamed,
             ..Agent::default()
         };
-        let mut member = Member {
-            object: object.clone(),
-            framework,
-            agent,
-            links: Vec::new(),
-            state: Vec::new(),
-            unknown: Vec::new(),
-        };
+        let mut member = Member::new(object, framework, agent);
         if object.args.borrow().open {
             let why =
-                "some of this agent's arguments come from a mapping that could not be resolved"
-                    .to_owned();
-            member.unknown.push(Unknown {
-                site: self.site(object.at),
-                why,
-            });
+                "some of this agent's arguments come from a mapping that could not be resolved";
+            member.doubt(self.site(object.at), why);
         }
         self.read_prompt(&mut member);
         self.read_tools(&mut member);
         match framework {
             Framework::Adk => self.adk_member(&mut member),
             Framework::Ag2 => self.ag2_member(&mut member),
+            Framework::AutoGen => self.autogen_member(&mut member),
             Framework::LangChain => self.langchain_member(&mut member),
             Framework::Swarm => member.links.extend(triage_links(object)),
             _ => {}

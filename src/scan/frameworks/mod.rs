@@ -2,11 +2,13 @@
 
 mod adk;
 mod ag2;
+mod ag2_network;
 mod autogen;
 mod body;
 mod crewai;
 mod draft;
 mod flow;
+mod langchain;
 mod langgraph;
 mod loose;
 mod maf;
@@ -80,10 +82,12 @@ impl Reader<'_> {
         }
         if object.framework.is_some() {
             let args = object.args.borrow();
+            let senders = ag2::senders(object);
             for given in args
                 .positional
                 .iter()
                 .chain(args.named.values())
+                .chain(&senders)
                 .flat_map(Value::options)
                 .filter_map(Value::as_object)
             {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Reader;
 use super::members::{Link, Member, configured};
 use crate::scan::eval::{At, Object, STORE, Value};
-use crate::scan::{Framework, HandoffKind, Unknown};
+use crate::scan::{Framework, HandoffKind};
 
 /// Methods that run an agent, a graph or a model.
 pub const RUNS: &[&str] = &[
@@ -86,10 +86,7 @@ impl Reader<'_> {
             _ if member.links.len() > links => {}
             Some(name) if member.agent.tools.contains(&name) => {}
             Some(name) => member.agent.tools.push(name),
-            None => member.unknown.push(Unknown {
-                site: self.site(at),
-                why: "a tool could not be resolved".to_owned(),
-            }),
+            None => member.doubt(self.site(at), "a tool could not be resolved"),
         }
     }
 

@@ -21,6 +21,7 @@ pub struct Lowering {
     pub too_deep_at: Option<u32>,
     /// The names called so far in the function being lowered.
     calls: Vec<Name>,
+    agent_lines: Vec<u32>,
     /// Its `global` and `nonlocal` names.
     pub outer_names: Vec<Name>,
 }
@@ -33,6 +34,7 @@ impl Lowering {
             depth: 0,
             too_deep_at: None,
             calls: Vec::new(),
+            agent_lines: Vec::new(),
             outer_names: Vec::new(),
         }
     }
@@ -80,16 +82,24 @@ impl Lowering {
         Some(lowered)
     }
 
-    /// Lowers a function's body, and gives the names that it calls.
-    pub fn function_body<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (T, Vec<Name>) {
+    /// Lowers a function's body, and gives its `calls` and its `agent_lines`.
+    pub fn function_body<T>(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Vec<Name>, Vec<u32>) {
         let (first_call, outer_names) = (self.calls.len(), std::mem::take(&mut self.outer_names));
+        let outer_lines = std::mem::take(&mut self.agent_lines);
         let body = lower(self);
         self.outer_names = outer_names;
         let mut calls = self.calls.split_off(first_call);
         calls.sort();
         calls.dedup();
         self.calls.extend(calls.iter().cloned());
-        (body, calls)
+        (
+            body,
+            calls,
+            std::mem::replace(&mut self.agent_lines, outer_lines),
+        )
     }
 
     /// Keeps a name, noting it if it wires agents.
@@ -100,7 +110,7 @@ impl Lowering {
         word
     }
 
-    pub fn note_call(&mut self, callee: &Expr) {
+    pub fn note_call(&mut self, callee: &Expr, line: u32) {
         let callee = if let Expr::Index(generic, _) = callee {
             generic
         } else {
@@ -108,6 +118,9 @@ impl Lowering {
         };
         if let Expr::Name(name) | Expr::Attr(_, name) = callee {
             self.calls.push(name.clone());
+            if name.ends_with("Agent") && name.starts_with(char::is_uppercase) {
+                self.agent_lines.push(line);
+            }
         }
         if let Expr::Attr(class, _) = callee
             && let Expr::Name(class) = class.as_ref()

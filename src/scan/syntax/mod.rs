@@ -114,6 +114,8 @@ pub struct Def {
     pub returns: Option<Expr>,
     /// The names that the body calls, and its words that wire agents. They say which functions to evaluate first.
     pub calls: Vec<Name>,
+    /// The lines at which it calls a class whose name ends in `Agent`.
+    pub agent_lines: Vec<u32>,
     pub line: u32,
 }
 

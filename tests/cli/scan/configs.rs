@@ -100,3 +100,52 @@ trigger:
     .handoffs("first>second")
     .unknown("workflow.yaml:6");
 }
+
+#[test]
+fn openclaw_files_are_told_by_what_they_hold() {
+    scan(
+        r#"
+=== openclaw.local.json
+{"agents": {"list": [{"id": "home"}]}}
+=== plugin/openclaw.plugin.json
+{"id": "mail", "about": "for agents"}
+=== skill/openclaw.json
+{"name": "weather", "tools": []}
+"#,
+    )
+    .agents("home");
+}
+
+#[test]
+fn a_crew_in_json_has_a_file_for_each_agent() {
+    let files = r#"
+=== crew.jsonc
+{
+  // the order of the tasks counts, not this one
+  "agents": ["packer", "picker", "driver"],
+  "tasks": [
+    {"name": "pick", "agent": "picker"},
+    {"name": "pack", "agent": "packer"},
+    {"name": "drive", "agent": "driver", "context": ["pick"]},
+  ],
+}
+=== agents/picker.jsonc
+{"role": "Picker", "llm": {"model": "small", "api_key": "SECRET"}, "settings": {"max_iter": 4}}
+=== agents/packer.jsonc
+{"role": "Packer", "settings": {"allow_delegation": true}}
+=== game/crew.json
+{"agents": ["pilot"], "tasks": []}
+"#;
+    scan(files)
+        .agents("picker, packer, driver")
+        .handoffs("picker>packer, packer>driver, picker>driver, packer>picker")
+        .unknown("crew.jsonc:3");
+    let written = within("scan --scenario out.yaml", files).run().success();
+    let scenario = written.read("out.yaml");
+    assert!(
+        scenario.contains("max_iter: 4")
+            && scenario.contains("model: small")
+            && !scenario.contains("SECRET")
+    );
+    written.then("simulate out.yaml").run().success();
+}

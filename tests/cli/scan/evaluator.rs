@@ -229,3 +229,110 @@ fn a_notebook_is_read_cell_by_cell_and_located_in_its_file() {
     .has("agents", "demo.ipynb:16, demo.ipynb:21", place)
     .has("warnings", "", place);
 }
+
+#[test]
+fn a_field_keeps_what_is_put_in_its_default() {
+    scan(
+        "
+=== a.py
+from dataclasses import dataclass, field
+from agents import Agent
+@dataclass
+class Plan:
+    desks: list = field(default_factory=list)
+plan = Plan()
+plan.desks.append('tax')
+[Agent(name=desk) for desk in plan.desks]
+",
+    )
+    .agents("tax");
+}
+
+#[test]
+fn a_name_from_a_table_gives_each_agent_but_no_handoff() {
+    scan(
+        "
+=== a.py
+from agents import Agent
+x, y = Agent(name='x'), Agent(name='y')
+DESKS = {1: {'name': 'tax', 'to': [x]}, 2: {'name': 'law', 'to': [y]}}
+def hire(number):
+    return Agent(name=DESKS[number]['name'], handoffs=DESKS[number]['to'])
+",
+    )
+    .agents("tax, law, x, y")
+    .handoffs("")
+    .unknown("a.py:5");
+}
+
+#[test]
+fn a_branch_that_no_caller_here_takes_is_still_read() {
+    scan(
+        "
+=== a.py
+from agents import Agent
+def hire(kind):
+    if kind == 'day':
+        return Agent(name='porter')
+    return Agent(name='guard')
+hire('day')
+",
+    )
+    .agents("porter, guard");
+}
+
+#[test]
+fn agents_are_found_again_in_a_registry_or_a_session() {
+    scan(
+        "
+=== a.py
+import streamlit as st
+from agents import Agent
+MAKERS = {}
+def known_as(key):
+    def keep(maker):
+        MAKERS[key] = maker
+        return maker
+    return keep
+@known_as('t')
+def tax(): return Agent(name='tax')
+if 'law' not in st.session_state:
+    st.session_state.law = Agent(name='law')
+Agent(name='desk', handoffs=[MAKERS['t'](), st.session_state['law']])
+",
+    )
+    .handoffs("desk>tax, desk>law");
+}
+
+#[test]
+fn what_is_left_out_before_parsing_moves_no_line_and_hides_no_agent() {
+    scan(
+        r#"
+=== a.py
+from agents import Agent  # it's (unbalanced
+def hire(
+    name: "tuple[str,  # ]" = "tax",
+    *rest: dict[
+        str, int],
+    pick=lambda a, b: a,
+) -> Agent:
+    """Agent(name="in a docstring")
+    """
+    if not name:
+        logger.warning(f"no name in {len(rest)}",
+                       name)
+    else:
+        assert name, (
+            "gone")
+    if name == "law": raise ValueError(
+        name)
+    return Agent(name=pick(name, "no"))
+hire()
+print(Agent(name="printed"))
+print("a"); Agent(name="after")
+"#,
+    )
+    .agents("tax, printed, after")
+    .has("agents", "a.py:18, a.py:20, a.py:21", place)
+    .has("warnings", "", place);
+}

@@ -280,3 +280,38 @@ SequentialBuilder(participants=[p, q]).build()
     .state("mail")
     .unknown("");
 }
+
+#[test]
+fn ag2_queues_of_chats() {
+    scan(
+        "
+=== chats.py
+from autogen import ConversableAgent, initiate_chats
+a, b, c, d, e = (ConversableAgent(name) for name in 'a b c d e'.split())
+a.initiate_chats([{'recipient': b}, {'sender': b, 'recipient': c}])
+initiate_chats([dict(sender=c, recipient=d)])
+d.register_nested_chats([{'recipient': e}], trigger=a)
+e.run(recipient=a)
+",
+    )
+    .handoffs("a>b, b>c, c>d, d>e, e>a");
+}
+
+#[test]
+fn autogen_selector_functions_go_by_the_last_speaker() {
+    scan(
+        "
+=== team.py
+from autogen_agentchat.agents import AssistantAgent
+from autogen_agentchat.teams import SelectorGroupChat
+a, b, c = AssistantAgent('a'), AssistantAgent('b'), AssistantAgent('c')
+def choose(messages):
+    if 'again' in messages[-1].content:
+        return 'a'
+    return {'a': 'b', b.name: c.name}.get(messages[-1].source)
+SelectorGroupChat([a, b, c], selector_func=choose)
+",
+    )
+    .handoffs("a>b, b>c")
+    .unknown("team.py:8");
+}

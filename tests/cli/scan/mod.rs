@@ -1,5 +1,6 @@
 //! `scan`, on small codebases that each show one way of writing a team.
 
+mod checks;
 mod configs;
 mod evaluator;
 mod frameworks;

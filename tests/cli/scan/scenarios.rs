@@ -1,4 +1,4 @@
-//! From code to a scenario, and on to `check`.
+//! From code to a scenario.
 
 use serde_json::json;
 
@@ -98,82 +98,4 @@ fn scanned_probes_run_as_their_recordings_did() {
             "{framework} {case}"
         );
     }
-}
-
-const PARCELS: &str = r#"
-=== app/graph.py
-from langgraph.graph import START, StateGraph
-g = StateGraph(dict)
-for name in ["sorter", "van", "bicycle", "clerk"]:
-    g.add_node(name, lambda state: {})
-g.add_edge(START, "sorter")
-g.add_conditional_edges("sorter", lambda state: "van" if state["heavy"] else "bicycle")
-g.add_edge(["van", "bicycle"], "clerk")
-"#;
-
-fn findings(files: &str, status: i32) -> Vec<String> {
-    let report = within("check . --format json", files)
-        .run()
-        .exits(status)
-        .json();
-    let show = |finding: &serde_json::Value| {
-        format!(
-            "{} {} {}",
-            text(&finding["level"]),
-            text(&finding["kind"]),
-            super::place(finding)
-        )
-    };
-    report["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(show)
-        .collect()
-}
-
-#[test]
-fn a_finding_points_into_the_code() {
-    assert!(findings(PARCELS, 1).contains(&"error starved-join app/graph.py:7".to_owned()));
-    let printed = within("check app/graph.py", PARCELS).run().exits(1).stdout;
-    assert!(
-        printed.contains(r#"g.add_edge(["van", "bicycle"], "clerk")"#),
-        "{printed}"
-    );
-}
-
-#[test]
-fn what_an_unknown_part_could_explain_is_no_fault() {
-    let open = format!("{PARCELS}g.add_edge('van', input())\n");
-    assert_eq!(findings(&open, 0), ["warning starved-join app/graph.py:7"]);
-}
-
-#[test]
-fn a_loop_is_a_fault_only_if_the_code_gives_it_no_end() {
-    let chat = |more: &str| {
-        format!(
-            "
-=== chat.py
-from autogen_agentchat.agents import AssistantAgent
-from autogen_agentchat.teams import RoundRobinGroupChat
-RoundRobinGroupChat([AssistantAgent('a'), AssistantAgent('b')]{more})
-"
-        )
-    };
-    assert!(findings(&chat(""), 1)[0].starts_with("error endless-loop chat.py"));
-    findings(&chat(", max_turns=4"), 0);
-    findings(&chat(", termination_condition=done()"), 0);
-}
-
-#[test]
-fn a_fixed_transition_among_handoffs_is_followed() {
-    let files = "
-=== hub.py
-from ag2 import Agent
-from ag2.network import AgentTarget, FromSpeaker, Handoff, Transition, TransitionGraph
-def pass_on(): return Handoff('c')
-a, b, c = Agent('a'), Agent('b', tools=[pass_on]), Agent('c')
-TransitionGraph('a', [Transition(FromSpeaker('a'), AgentTarget('b'))])
-";
-    assert_eq!(findings(files, 0), [""; 0]);
 }

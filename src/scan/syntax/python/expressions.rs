@@ -117,7 +117,7 @@ fn slice(cx: &mut Lowering, base: Expr, node: Node) -> Expr {
 
 fn call(cx: &mut Lowering, node: Node) -> Expr {
     let callee = cx.field(node, "function");
-    cx.note_call(&callee);
+
     let method = node.field("function").and_then(|f| f.field("attribute"));
     let mut call = Call {
         callee,
@@ -125,6 +125,7 @@ fn call(cx: &mut Lowering, node: Node) -> Expr {
         named: Vec::new(),
         line: method.unwrap_or(node).line(),
     };
+    cx.note_call(&call.callee, call.line);
     let arguments = match node.field("arguments") {
         Some(generator) if generator.kind() == "generator_expression" => vec![generator],
         _ => node.field_children("arguments").collect(),

@@ -32,7 +32,7 @@ fn statement(cx: &mut Lowering, node: Node, out: &mut Vec<Stmt>) {
             let effects = node.children().filter(|child| child.kind() != "string");
             out.extend(effects.map(|child| Stmt::Expr(cx.expr(child))));
         }
-        "import_statement" | "import_from_statement" => imports( node, out),
+        "import_statement" | "import_from_statement" => imports(node, out),
         "function_definition" | "class_definition" => out.push(definition(cx, node, Vec::new())),
         "decorated_definition" => {
             let marks = node.children_of_kind("decorator");
@@ -143,7 +143,7 @@ fn cases(cx: &mut Lowering, node: Node) -> Vec<Stmt> {
     Stmt::first_of(arms.collect())
 }
 
-fn imports( node: Node, out: &mut Vec<Stmt>) {
+fn imports(node: Node, out: &mut Vec<Stmt>) {
     let from = node.field("module_name").map(Node::text);
     if let Some(module) = from
         && node.children_of_kind("wildcard_import").next().is_some()
@@ -214,7 +214,7 @@ fn function(cx: &mut Lowering, node: Node, name: &str, decorators: Vec<Expr>) ->
     let returns = node
         .field("return_type")
         .map(|annotation| cx.expr(annotation));
-    let (body, calls) = cx.function_body(|cx| match node.kind() {
+    let (body, calls, agent_lines) = cx.function_body(|cx| match node.kind() {
         "lambda" => vec![Stmt::Return(cx.field(node, "body"))],
         _ => field_block(cx, node, "body"),
     });
@@ -235,6 +235,7 @@ fn function(cx: &mut Lowering, node: Node, name: &str, decorators: Vec<Expr>) ->
         decorators,
         returns,
         calls,
+        agent_lines,
         line: node.line(),
     }))
 }

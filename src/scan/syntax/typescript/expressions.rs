@@ -106,9 +106,11 @@ fn call(cx: &mut Lowering, node: Node, callee_field: &str) -> Expr {
         ("super", _) => Expr::Attr(Box::new(cx.field(node, callee_field)), "__init__".into()),
         _ => cx.field(node, callee_field),
     };
-    cx.note_call(&callee);
+
     let method = node.field(callee_field).and_then(|f| f.field("property"));
-    Expr::call(callee, args, method.unwrap_or(node).line())
+    let line = method.unwrap_or(node).line();
+    cx.note_call(&callee, line);
+    Expr::call(callee, args, line)
 }
 
 fn function(cx: &mut Lowering, node: Node) -> Expr {
@@ -117,7 +119,7 @@ fn function(cx: &mut Lowering, node: Node) -> Expr {
         .chain(node.field("parameter"))
         .collect();
     let params: Vec<Param> = nodes.iter().map(|param| parameter(cx, *param)).collect();
-    let (mut body, calls) = cx.function_body(|cx| match node.field("body") {
+    let (mut body, calls, agent_lines) = cx.function_body(|cx| match node.field("body") {
         Some(body) if body.kind() == "statement_block" => block(cx, body),
         _ => vec![Stmt::Return(cx.field(node, "body"))],
     });
@@ -145,6 +147,7 @@ fn function(cx: &mut Lowering, node: Node) -> Expr {
         decorators: Vec::new(),
         returns: None,
         calls,
+        agent_lines,
         line: node.line(),
     };
     Expr::Function(Arc::new(def))

@@ -1,0 +1,173 @@
+//! `check` on code: a finding that the code could explain away is no fault.
+
+use super::{text, within};
+
+const PARCELS: &str = r#"
+=== app/graph.py
+from langgraph.graph import START, StateGraph
+g = StateGraph(dict)
+for name in ["sorter", "van", "bicycle", "clerk"]:
+    g.add_node(name, lambda state: {})
+g.add_edge(START, "sorter")
+g.add_conditional_edges("sorter", lambda state: "van" if state["heavy"] else "bicycle")
+g.add_edge(["van", "bicycle"], "clerk")
+"#;
+
+fn findings(files: &str, status: i32) -> Vec<String> {
+    let report = within("check . --format json", files)
+        .run()
+        .exits(status)
+        .json();
+    let show = |finding: &serde_json::Value| {
+        format!(
+            "{} {} {}",
+            text(&finding["level"]),
+            text(&finding["kind"]),
+            super::place(finding)
+        )
+    };
+    report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(show)
+        .collect()
+}
+
+#[test]
+fn a_finding_points_into_the_code() {
+    assert!(findings(PARCELS, 1).contains(&"error starved-join app/graph.py:7".to_owned()));
+    let printed = within("check app/graph.py", PARCELS).run().exits(1).stdout;
+    assert!(
+        printed.contains(r#"g.add_edge(["van", "bicycle"], "clerk")"#),
+        "{printed}"
+    );
+}
+
+#[test]
+fn what_an_unknown_part_could_explain_is_no_fault() {
+    let open = format!("{PARCELS}g.add_edge('van', input())\n");
+    assert_eq!(findings(&open, 0), ["warning starved-join app/graph.py:7"]);
+}
+
+#[test]
+fn a_loop_is_a_fault_only_if_the_code_gives_it_no_end() {
+    let chat = |more: &str| {
+        format!(
+            "
+=== chat.py
+from autogen_agentchat.agents import AssistantAgent
+from autogen_agentchat.teams import RoundRobinGroupChat
+RoundRobinGroupChat([AssistantAgent('a'), AssistantAgent('b')]{more})
+"
+        )
+    };
+    assert!(findings(&chat(""), 1)[0].starts_with("error endless-loop chat.py"));
+    findings(&chat(", max_turns=4"), 0);
+    findings(&chat(", termination_condition=done()"), 0);
+}
+
+#[test]
+fn a_fixed_transition_among_handoffs_is_followed() {
+    let files = "
+=== hub.py
+from ag2 import Agent
+from ag2.network import AgentTarget, FromSpeaker, Handoff, Transition, TransitionGraph
+def pass_on(): return Handoff('c')
+a, b, c = Agent('a'), Agent('b', tools=[pass_on]), Agent('c')
+TransitionGraph('a', [Transition(FromSpeaker('a'), AgentTarget('b'))])
+";
+    assert_eq!(findings(files, 0), [""; 0]);
+}
+
+fn graph(nodes: &str, wiring: &str) -> String {
+    format!(
+        "
+=== g.py
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import interrupt
+g = StateGraph(dict)
+for name in '{nodes}'.split(): g.add_node(name, lambda state: {{}})
+g.add_edge(START, 'a')
+{wiring}
+"
+    )
+}
+
+#[test]
+fn a_node_is_out_of_reach_only_if_every_edge_is_known() {
+    assert_eq!(findings(&graph("a b", ""), 1), ["error never-runs g.py:4"]);
+    assert_eq!(
+        findings(&graph("a b", "g.add_edge('a', input())"), 0),
+        [""; 0]
+    );
+}
+
+#[test]
+fn agents_that_share_a_target_may_each_start_a_run() {
+    let files = "
+=== desks.py
+from agents import Agent
+billing = Agent(name='billing')
+Agent(name='phone', handoffs=[billing])
+Agent(name='mail', handoffs=[billing])
+";
+    assert_eq!(findings(files, 0), [""; 0]);
+}
+
+#[test]
+fn an_agent_that_writes_its_own_handoff_reaches_its_target() {
+    let files = "
+=== relay.py
+from autogen_agentchat.agents import AssistantAgent, BaseChatAgent
+from autogen_agentchat.messages import HandoffMessage
+from autogen_agentchat.teams import Swarm
+class Relay(BaseChatAgent):
+    def __init__(self, name, to):
+        super().__init__(name)
+        self.to = to
+    async def on_messages(self, messages, token):
+        return HandoffMessage(target=self.to)
+Swarm([Relay('a', 'b'), AssistantAgent('b')], termination_condition=done())
+";
+    super::scan(files).handoffs("a>b");
+    findings(files, 0);
+}
+
+#[test]
+fn a_loop_that_waits_for_a_person_may_be_meant() {
+    let chat = |body: &str| {
+        let wiring = format!(
+            "g.add_node('b', lambda state: {body})\ng.add_edge('a', 'b').add_edge('b', 'a')"
+        );
+        graph("a", &wiring)
+    };
+    assert!(findings(&chat("{}"), 1)[0].starts_with("error endless-loop"));
+    assert!(findings(&chat("interrupt('more?')"), 0)[0].starts_with("warning endless-loop"));
+}
+
+#[test]
+fn two_routers_may_always_agree() {
+    let wiring = "
+g.add_edge('a', 'b').add_edge('a', 'c').add_edge(['d', 'e'], 'f')
+g.add_conditional_edges('b', lambda state: 'd' if state['go'] else END)
+g.add_conditional_edges('c', lambda state: 'e' if state['go'] else END)";
+    assert_eq!(
+        findings(&graph("a b c d e f", wiring), 0),
+        ["warning starved-join g.py:7"]
+    );
+}
+
+#[test]
+fn a_repeated_join_does_not_also_starve_the_next_one() {
+    let wiring = "
+g.add_edge('a', 'b').add_edge('a', 'c').add_edge('c', 'd').add_edge('b', 'e').add_edge('d', 'e')
+g.add_edge(['e', 'c'], 'f')";
+    let found = findings(&graph("a b c d e f", wiring), 1);
+    assert!(
+        found
+            .iter()
+            .all(|finding| finding.contains("repeated-join")),
+        "{found:?}"
+    );
+}
