@@ -25,7 +25,7 @@ pub fn source_name(path: &Path) -> String {
 }
 
 /// Reads a file, or standard input for `-`, and stops as soon as it exceeds `max_bytes`.
-pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     let name = source_name(path);
     let too_large = || anyhow!("`{name}` is larger than the limit of {}", size(max_bytes));
     let input = open(path)?;

@@ -170,7 +170,7 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
-    /// Records that `count` further errors were found but are not shown.
+    /// Records that `count` further errors were found but are not shown. The search may have stopped early.
     pub fn omitting(mut self, count: usize) -> Self {
         self.omitted += count;
         self
@@ -192,7 +192,7 @@ impl Diagnostics {
     pub fn render(&self, color: bool) -> String {
         let rest = (self.omitted > 0).then(|| {
             let count = plural(self.omitted as u64, "more error");
-            Diagnostic::new(Level::Note, format!("{count} not shown"))
+            Diagnostic::new(Level::Note, format!("at least {count} not shown"))
         });
         let parts: Vec<String> = self
             .iter()

@@ -23,23 +23,47 @@ pub fn nearest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         return None;
     }
     let wrong: String = fold(wrong).collect();
-    known
+    let (mut best, mut folded) = (None, String::new());
+    for name in known
         .into_iter()
         .filter(|name| name.len() <= LONGEST_COMPARED)
-        .filter_map(|name| Some((slip(&wrong, &fold(name).collect::<String>())?, name)))
-        .min_by_key(|&(distance, _)| distance)
-        .map(|(_, name)| name)
+    {
+        folded.clear();
+        folded.extend(fold(name));
+        let to_beat = best.map_or(usize::MAX, |(edits, _)| edits);
+        if let Some(edits) = slip(&wrong, &folded, to_beat) {
+            best = Some((edits, name));
+        }
+    }
+    best.map(|(_, name)| name)
 }
 
-/// The edits between two names, if they are few or one name starts with the other.
-fn slip(a: &str, b: &str) -> Option<usize> {
+/// A quick lower bound: each character that one name has more often than the other takes an edit.
+fn fewest_edits(a: &str, b: &str) -> usize {
+    let mut surplus = [0_i16; 128];
+    let (mut only_in_a, mut only_in_b) = (0_usize, 0);
+    for c in a.chars() {
+        surplus[c as usize % 128] += 1;
+        only_in_a += 1;
+    }
+    for c in b.chars() {
+        match &mut surplus[c as usize % 128] {
+            0 => only_in_b += 1,
+            count => (*count, only_in_a) = (*count - 1, only_in_a - 1),
+        }
+    }
+    only_in_a.max(only_in_b)
+}
+
+/// The edits between two names, if they are under `to_beat`, and few or one name starts with the other.
+fn slip(a: &str, b: &str, to_beat: usize) -> Option<usize> {
     let (a_length, b_length) = (a.chars().count(), b.chars().count());
     let (shorter, longer) = (a_length.min(b_length), a_length.max(b_length));
     if shorter >= 3 && (a.starts_with(b) || b.starts_with(a)) {
-        return Some(longer - shorter);
+        return Some(longer - shorter).filter(|&edits| edits < to_beat);
     }
-    let allowed = longer / 3;
-    if longer - shorter > allowed {
+    let allowed = (longer / 3).min(to_beat.checked_sub(1)?);
+    if fewest_edits(a, b) > allowed {
         return None;
     }
     Some(strsim::osa_distance(a, b)).filter(|&distance| distance <= allowed)
@@ -88,6 +112,28 @@ mod tests {
         assert_eq!(nearest("研究院", known), Some("研究员"));
         assert_eq!(nearest("zebra", known), None);
         assert_eq!(nearest("x", ["y"]), None);
+    }
+
+    #[test]
+    fn the_lower_bound_never_exceeds_the_distance() {
+        let names = [
+            "",
+            "ab",
+            "ba",
+            "abca",
+            "writer",
+            "wirter",
+            "研究员",
+            "研究院",
+            "ª*",
+        ];
+        for (a, b) in names.iter().flat_map(|a| names.map(|b| (a, b))) {
+            assert!(fewest_edits(a, b) <= strsim::osa_distance(a, b), "{a} {b}");
+        }
+        assert_eq!(
+            nearest("agnet12", ["agent21", "agent12", "agnet13"]),
+            Some("agent12")
+        );
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The deserializer's error, and how it is put in plain words.
 
+use super::syntax::{LOOKALIKE_HELP, is_lookalike};
 use super::tree::{Shape, Tree};
 use super::{Place, Problem};
 use crate::text::shortened;
@@ -73,7 +74,12 @@ impl Error {
 }
 
 fn shape_hint(expected: &str, tree: &Tree, place: Place) -> Option<&'static str> {
+    let has_lookalike = |text: &str| {
+        text.find([':', '：'])
+            .is_some_and(|at| is_lookalike(&text[at..]))
+    };
     Some(match (expected, tree.shape(place)) {
+        ("a map", Shape::Plain) if has_lookalike(tree.text(place)?) => LOOKALIKE_HELP,
         ("text", Shape::Map) => "text that contains `: ` or starts with `{` needs quotes around it",
         ("a map", Shape::List) => "write `key: value` lines, without the leading `-`",
         ("a map", Shape::Plain) if tree.text(place)?.contains(':') => "put a space after the colon",

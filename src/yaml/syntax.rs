@@ -6,6 +6,9 @@ use crate::text::{nearest, shortened};
 
 pub(super) const QUOTE_TEMPLATES: &str = r#"put the whole value in quotes, as in "{{ input }}""#;
 
+pub(super) const LOOKALIKE_HELP: &str =
+    "YAML takes no full-width colon or no-break space after a key: type `: ` again";
+
 /// An error after which nothing more can be read.
 pub(super) struct Fault {
     offset: usize,
@@ -71,6 +74,13 @@ pub(super) fn explain(text: &str, error: &SyntaxError, open: &[usize]) -> Fault 
     if starts_line && (rest.starts_with('\t') || before.contains('\t')) {
         return Fault::new(offset, "a tab cannot indent YAML").help("indent with spaces");
     }
+    if rest.starts_with("```") && starts_line {
+        return Fault::new(offset, "a Markdown code fence is not YAML")
+            .help("remove the lines that start with ```");
+    }
+    if let Some(start) = lookalike_separator(text, line_start) {
+        return Fault::new(start, "this only looks like `: `").help(LOOKALIKE_HELP);
+    }
     if let Some(start) = unquoted_template(text, line_start..offset, open) {
         return Fault::new(start, "YAML reads an unquoted template as a map").help(QUOTE_TEMPLATES);
     }
@@ -97,6 +107,28 @@ pub(super) fn explain(text: &str, error: &SyntaxError, open: &[usize]) -> Fault 
         Some(help) => fault.help(help),
         None => fault,
     }
+}
+
+/// Where the line at `line_start`, or the one above, has such a thing in place of its key's `: `.
+fn lookalike_separator(text: &str, line_start: usize) -> Option<usize> {
+    let above = text[..line_start]
+        .trim_end()
+        .rfind('\n')
+        .map_or(0, |newline| newline + 1);
+    [above, line_start].into_iter().find_map(|start| {
+        let line = text[start..].lines().next()?;
+        let at = line.find([':', '：', '#', '"', '\''])?;
+        is_lookalike(&line[at..]).then_some(start + at)
+    })
+}
+
+/// Whether the text starts with a full-width colon, or with a colon and a space that is not ASCII.
+pub(super) fn is_lookalike(text: &str) -> bool {
+    let is_odd_space = |c: char| c.is_whitespace() && !c.is_ascii();
+    text.starts_with('：')
+        || text
+            .strip_prefix(':')
+            .is_some_and(|rest| rest.starts_with(is_odd_space))
 }
 
 /// The start of a `{{` or `{%` value that is the likely cause of an error at the end of `line`.

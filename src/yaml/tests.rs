@@ -240,6 +240,24 @@ fn syntax_errors_name_the_usual_causes() {
 }
 
 #[test]
+fn what_comes_with_pasted_text_is_named() {
+    for (text, error) in [
+        ("```yaml\nname: a\n```", "1:1 a Markdown code fence"),
+        (
+            "name:\u{a0}a\norder: static",
+            "1:5 this only looks like `: `",
+        ),
+        (
+            "order: static\nname：a\nagents:",
+            "2:5 this only looks like `: `",
+        ),
+        ("agents:\n  a:\u{a0}b", "no-break space"),
+    ] {
+        assert!(summary(text).contains(error), "{}", summary(text));
+    }
+}
+
+#[test]
 fn reading_stops_after_many_errors_and_says_so() {
     for value in ["1", "{{ x }}"] {
         let errors = errors(
