@@ -226,6 +226,7 @@ impl Reader<'_, '_> {
             resume,
             memory,
             projected: _,
+            latest_arrival: _,
             busy,
             loaded,
         } = *agent;

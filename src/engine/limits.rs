@@ -74,7 +74,7 @@ impl<'p> Step<'_, 'p> {
         let limit = match () {
             _ if size.messages.max(self.ledger.code_steps) > MAX_MESSAGES => "1,000,000 messages",
             _ if size.bytes > MAX_TEXT_BYTES => "64 MB of text",
-            _ if entries > MAX_HISTORY_ENTRIES => "4,000,000 history entries",
+            _ if entries > MAX_HISTORY_ENTRIES => "4,000,000 history entries, calls and writes",
             _ => return Ok(()),
         };
         finish(Ending::TooLarge(limit))

@@ -117,7 +117,6 @@ impl<'p> Engine<'p> {
     fn stepper<'s>(&'s mut self, state: &'s mut State, luck: &'s mut dyn Luck) -> Step<'s, 'p> {
         Step {
             plan: self.plan,
-
             control: &mut state.control,
             ledger: &mut state.ledger,
             entries_before: self.store.entry_count(),

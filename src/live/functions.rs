@@ -13,7 +13,9 @@ use crate::run::record::HANDOFF_PREFIX;
 use crate::scenario::Plan;
 use crate::scenario::file::Merge;
 use crate::scenario::jinja::to_json;
-use crate::scenario::plan::{Agent, AgentId, Condition, Formula, Set, Target, Template, ToolId};
+use crate::scenario::plan::{
+    Agent, AgentId, Condition, Formula, Outlet, Set, Target, Template, ToolId,
+};
 use crate::text::shortened;
 
 /// Room is left for a number that tells two names apart, within the 64 characters that servers allow.
@@ -172,8 +174,12 @@ fn handoff_is_read(plan: &Plan, agent: &Agent) -> bool {
         team.orchestrator,
         Orchestrator::Selector | Orchestrator::Subagents | Orchestrator::Skills
     );
-    let has_condition =
-        |&edge: &u32| matches!(team.graph.edges[edge as usize].when, Condition::Varying(_));
+    let has_condition = |outlet: &Outlet| {
+        matches!(
+            team.graph.edges[outlet.edge as usize].when,
+            Condition::Varying(_)
+        )
+    };
     is_led || team.until.is_some() || agent.edges.iter().any(has_condition)
 }
 

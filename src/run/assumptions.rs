@@ -108,15 +108,11 @@ fn unknown_odds(plan: &Plan) -> IndexSet<&str> {
     let agents = plan
         .agent_ids()
         .filter(|&id| takes_part(plan, id))
-        .map(|id| &plan[id])
-        .filter(|agent| {
+        .filter(|&id| {
+            let agent = &plan[id];
             let mut rules = agent.policy.iter().filter(|_| !agent.live);
-            let mut edges = agent
-                .edges
-                .iter()
-                .map(|&edge| &plan[agent.member_of].graph.edges[edge as usize]);
             may_refuse(&agent.approval)
-                || edges.any(|edge| is_unknown(&edge.odds))
+                || plan.edges_from(id).any(|edge| is_unknown(&edge.odds))
                 || rules.any(|rule| {
                     is_unknown(&rule.chance)
                         || rule
@@ -130,7 +126,7 @@ fn unknown_odds(plan: &Plan) -> IndexSet<&str> {
         .iter()
         .filter(|tool| is_unknown(&tool.fails) || may_refuse(&tool.approval));
     agents
-        .map(|agent| agent.name.as_str())
+        .map(|id| plan[id].name.as_str())
         .chain(tools.map(|tool| tool.name.as_str()))
         .collect()
 }

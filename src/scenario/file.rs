@@ -1,5 +1,24 @@
 //! A scenario as users write it. The doc comments here become the JSON Schema's descriptions.
 
+/// Declares a map of optional keys that can take those it lacks from another.
+macro_rules! inheritable {
+    ($(#[$about:meta])* $name:ident: $($(#[$doc:meta])* $field:ident: $kind:ty,)*) => {
+        $(#[$about])*
+        #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$doc])* pub $field: Option<$kind>,)*
+        }
+
+        impl $name {
+            /// Takes from `base` all that this one does not state.
+            pub fn inherit(&mut self, base: &Self) {
+                $(if self.$field.is_none() { self.$field.clone_from(&base.$field); })*
+            }
+        }
+    };
+}
+
 mod deployment;
 
 pub use deployment::*;
@@ -116,25 +135,9 @@ pub struct FrameworkFile {
     pub settings: Settings,
 }
 
-macro_rules! agent_file {
-    ($($(#[$doc:meta])* $field:ident: $kind:ty,)*) => {
-        /// An agent, or with `agents` of its own, a team.
-        #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-        #[serde(default, deny_unknown_fields)]
-        pub struct AgentFile {
-            $($(#[$doc])* pub $field: Option<$kind>,)*
-        }
-
-        impl AgentFile {
-            /// Takes from `base` all that this agent does not state.
-            pub fn inherit(&mut self, base: &AgentFile) {
-                $(if self.$field.is_none() { self.$field.clone_from(&base.$field); })*
-            }
-        }
-    };
-}
-
-agent_file! {
+inheritable! {
+    /// An agent, or with `agents` of its own, a team.
+    AgentFile:
     /// The system prompt, a template.
     prompt: At<String>,
     /// The prompt's size, where its text is only a stand-in.

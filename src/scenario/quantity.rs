@@ -123,7 +123,7 @@ impl Quantity {
 
 /// The inverse of the standard normal distribution, by Acklam's rational approximation
 /// (relative error under 1.2e-9).
-pub fn normal_quantile(u: f64) -> f64 {
+fn normal_quantile(u: f64) -> f64 {
     const TAIL: f64 = 0.02425;
     const A: [f64; 6] = [
         -39.696_830_286_653_76,

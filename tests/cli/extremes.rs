@@ -80,3 +80,37 @@ fn a_listed_price_that_no_scenario_could_state_counts_as_absent() {
         .run();
     assert!(run.stdout.contains("cost is unknown"), "{run}");
 }
+
+#[track_caller]
+fn assert_too_large(design: &str, limit: &str) {
+    let scenario = format!("limits: {{turns: 1000000000000}}\n{design}");
+    let error = simulate(&scenario, "").exits(2).stderr;
+    assert!(error.contains(&format!("size limit of {limit}")), "{error}");
+}
+
+#[test]
+fn work_that_multiplies_is_refused() {
+    let fan_out = "agents: {a: , b: }\ngraph: [{from: a, to: [a, b]}, {from: b, to: [a, b]}]";
+    assert_too_large(fan_out, "100,000 turns at once");
+    assert_too_large(
+        "agents: {a: {policy: {call: [a, a]}}}",
+        "100,000 turns at once",
+    );
+    let wide = format!(
+        "agents: {{a: {{policy: {{call: [{}]}}}}}}",
+        "a, ".repeat(3_000)
+    );
+    assert_too_large(&wide, "4,000,000");
+}
+
+#[test]
+fn fixed_texts_and_values_count_each_time_that_they_are_used() {
+    let rounds = |rule: String| {
+        format!(
+            "orchestrator: round-robin\nuntil: turns.a == 300\nagents: {{a: {{policy: {{{rule}}}}}}}"
+        )
+    };
+    let megabyte = "x".repeat(1 << 20);
+    assert_too_large(&rounds(format!("say: {megabyte}")), "256 MB");
+    assert_too_large(&rounds(format!("set: {{context.x: {megabyte}}}")), "256 MB");
+}

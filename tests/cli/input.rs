@@ -183,3 +183,41 @@ fn texts_and_runs_past_the_size_limits_are_refused() {
             .contains("size limit")
     );
 }
+
+#[test]
+fn every_fixed_word_reads_in_any_letter_case() {
+    let scenario = "deployment: {balancing: Least_Busy}
+agents:
+  a: {view: {from: USER}, policy: [{when: FALSE, say: no}, {say: '{{ last.text }}'}]}
+graph: [{from: a, to: END}]";
+    assert_eq!(crate::runs::run(scenario, "").texts(), "Begin. Begin.");
+    let named = "agents: {a: , End: }\ngraph: [{from: a, to: End}]";
+    assert_eq!(crate::runs::run(named, "").speakers(), "a End");
+}
+
+#[test]
+fn no_is_not_the_name_of_a_lock() {
+    let scenario = "start: [a, b]
+tools: {x: {lock: no, latency: 1s}}
+agents: {a: {policy: {call: x}}, b: {same_as: a}}";
+    assert_eq!(crate::runs::run(scenario, "").total("duration_ms"), 3_000.0);
+}
+
+#[test]
+fn a_number_param_can_be_set_as_a_percentage() {
+    let scenario = "params: {p: 0.5}\nagents: {a: {policy: {say: '{{ params.p }}'}}}";
+    assert_eq!(
+        crate::runs::run(scenario, "--set p=25%").texts(),
+        "Begin. 0.25"
+    );
+}
+
+#[test]
+fn a_budget_on_a_team_is_not_ignored_in_silence() {
+    let scenario = "agents: {team: {budget: {calls: 1}, agents: {a: }}}";
+    let warning = crate::runs::simulate(scenario, "").success().stderr;
+    assert!(
+        warning.contains("`budget` does nothing on a team"),
+        "{warning}"
+    );
+}

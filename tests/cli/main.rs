@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod compatibility;
+mod conditions;
 mod conformance;
 mod docs;
 mod extremes;

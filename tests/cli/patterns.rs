@@ -232,3 +232,16 @@ fn several_starters_with_no_graph_run_together_before_the_rest() {
         ("a b c d", 3_000.0)
     );
 }
+
+#[test]
+fn a_called_agent_posts_to_its_callers_queue() {
+    let scenario = "orchestrator: queue
+agents:
+  planner: {policy: {call: splitter}}
+  splitter: {policy: {post: [job, job]}}
+  worker: {serves: job}";
+    assert_eq!(
+        run(scenario, "").speakers(),
+        "planner splitter worker worker"
+    );
+}

@@ -232,3 +232,13 @@ fn the_json_grows_in_step_with_the_turns_under_every_view() {
         assert!(size(1_000) / size(100) < 11.0, "{view}");
     }
 }
+
+#[test]
+fn a_code_step_is_held_to_what_it_reads() {
+    let warnings = |agents: &str| run(&format!("agents: {{{agents}}}"), "")["warnings"].clone();
+    assert_eq!(
+        warnings("gate: {model: none, reads: b}, b: ")[0]["kind"],
+        "unseen-input"
+    );
+    assert!(warnings("b: , gate: {model: none, reads: b}")[0].is_null());
+}

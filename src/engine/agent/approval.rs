@@ -1,8 +1,6 @@
 //! A person's yes or no: to a tool, to a handoff, or to an agent's turn.
 
-use crate::engine::state::{
-    Action, Actions, Message, MessageKind, Progress, Results, Said, TurnId,
-};
+use crate::engine::state::{Action, Actions, Message, MessageKind, Progress, Said, TurnId};
 use crate::engine::{About, Answer, Fact, Flow, Job, Retry, Step, Work};
 use crate::mapping::rules::{Resume, RuleName};
 use crate::scenario::plan::{Approval, Target, Text};
@@ -62,7 +60,7 @@ impl Step<'_, '_> {
         self.check_own_limits(id)?;
         self.control.turns_taken += 1;
         self.ledger.code_steps += 1;
-        let text = self.refusal(Target::Handoff(from));
+        let text = self.new_text(&self.refusal(Target::Handoff(from)));
         self.turn_mut(id).answer = Some(Said {
             from,
             text,
@@ -115,24 +113,12 @@ impl Step<'_, '_> {
             let turn = self.turn_mut(id);
             (turn.handoffs, turn.reply.ends_turn) = (Actions::default(), false);
         }
-        let text = self.refusal(target);
-        self.finish_call(
-            id,
-            slot,
-            Results {
-                text,
-                failed: true,
-                marks: 0,
-            },
-        );
+        self.refuse_call(id, slot, &self.refusal(target));
     }
 
-    fn refusal(&mut self, subject: Target) -> Text {
-        let text = format!(
-            "Approval for {} was refused.",
-            self.store.target_name(subject)
-        );
-        self.new_text(&text)
+    fn refusal(&self, subject: Target) -> String {
+        let name = self.store.target_name(subject);
+        format!("Approval for {name} was refused.")
     }
 
     /// Runs the turn again from its top, with all that it has said and written lost.

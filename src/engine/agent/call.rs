@@ -58,6 +58,9 @@ impl<'p> Step<'_, 'p> {
     #[inline(never)]
     fn run_code(&mut self, id: TurnId, agent: &'p Agent, offer: Offer) -> Flow {
         let duration_ms = self.decide(id, agent, offer, 0)?.unwrap_or(0.0);
+        if self.detailed {
+            self.note_unseen_inputs(id, agent, 0);
+        }
         let turn = &mut self.control.turns[id];
         turn.tally.calls += 1;
         self.control.agents[turn.agent.index()].calls += 1;
@@ -130,7 +133,8 @@ impl<'p> Step<'_, 'p> {
                 .map_or(0.0, |latency| self.draw(latency))
         });
         if self.detailed {
-            self.note_what_it_lacks(id, agent, prompt_marks);
+            self.note_orphan_call(id, agent);
+            self.note_unseen_inputs(id, agent, prompt_marks);
         }
         let turn = &mut self.control.turns[id];
         turn.reply.input_tokens = input_tokens;
@@ -188,41 +192,30 @@ impl<'p> Step<'_, 'p> {
     }
 
     #[inline(never)]
-    fn note_what_it_lacks(&mut self, id: TurnId, agent: &Agent, prompt_marks: Marks) {
-        let turn = self.turn(id);
-        let (marks, is_final) = (
-            self.store[turn.history].marks | prompt_marks,
-            turn.reply.ends_turn,
-        );
-        if marks & ORPHAN_CALL != 0 {
-            let links = self
-                .store
-                .backwards(turn.history)
-                .take_while(|link| link.marks & ORPHAN_CALL != 0);
-            let first = links
-                .last()
-                .and_then(|link| self.store[link.entry.message].actions.first());
-            self.hazard(
-                id,
-                first.map_or(agent.place, |action| self.store[action].place),
-                HazardKind::OrphanToolCall,
-            );
-        }
-        for reads in agent
-            .reads
-            .iter()
-            .filter(|reads| is_final && (marks | self.marks_read) & reads.mark == 0)
-            .collect::<Vec<_>>()
+    fn note_orphan_call(&mut self, id: TurnId, agent: &Agent) {
+        let links = self.store.backwards(self.turn(id).history);
+        if let Some(link) = links
+            .take_while(|link| link.marks & ORPHAN_CALL != 0)
+            .last()
         {
-            let spoke = self.control.agents[reads.agent.index()].visits > 0;
-            self.hazard(
-                id,
-                reads.place,
-                HazardKind::UnseenInput {
-                    unseen: reads.agent,
-                    spoke,
-                },
-            );
+            let first = self.store[link.entry.message].actions.first();
+            let place = first.map_or(agent.place, |action| self.store[action].place);
+            self.hazard(id, place, HazardKind::OrphanToolCall);
+        }
+    }
+
+    /// By its last reply, a turn must have seen the output of each agent that it `reads`.
+    #[inline(never)]
+    fn note_unseen_inputs(&mut self, id: TurnId, agent: &Agent, prompt_marks: Marks) {
+        let turn = self.turn(id);
+        if !turn.reply.ends_turn {
+            return;
+        }
+        let seen = self.store[turn.history].marks | prompt_marks | self.marks_read;
+        for reads in agent.reads.iter().filter(|reads| seen & reads.mark == 0) {
+            let unseen = reads.agent;
+            let spoke = self.control.agents[unseen.index()].visits > 0;
+            self.hazard(id, reads.place, HazardKind::UnseenInput { unseen, spoke });
         }
     }
 

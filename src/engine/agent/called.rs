@@ -1,46 +1,29 @@
 //! Agents as tools: a call starts a turn whose answer, or error, is the call's result.
 
 use crate::engine::state::{Carried, Cue, Due, History, Moves, Progress, Results, Sources, TurnId};
-use crate::engine::{Ending, Fact, Flow, Job, Origin, Retry, Step, Why, throw};
+use crate::engine::{
+    Ending, Fact, FaultKind, Flow, Job, LimitHit, Origin, Retry, Step, Why, finish, throw,
+};
 use crate::mapping::construct::Role;
 use crate::mapping::limit::Then;
 use crate::scenario::plan::{AgentId, ORPHAN_CALL, Target, Text};
 
 impl Step<'_, '_> {
-    pub(super) fn call_agent(&mut self, id: TurnId, slot: usize, agent: AgentId, position: usize) {
-        let turn = self.turn(id);
-        let called = || {
-            turn.round
-                .iter()
-                .filter(|pending| matches!(self.store[pending.action].target, Target::Agent(_)))
-                .count()
-        };
-        let limited = self.plan.framework.as_ref().and_then(|_| {
-            let surplus = || self.too_many(id, position, Then::Refuse);
-            let whole_batch = || {
-                self.too_many(id, usize::MAX, Then::RefuseAll)
-                    .filter(|hit| called() as f64 > hit.max)
-            };
-            self.too_deep(id, Then::Refuse)
-                .or_else(surplus)
-                .or_else(whole_batch)
-        });
-        if let Some(hit) = limited {
+    pub(super) fn call_agent(
+        &mut self,
+        id: TurnId,
+        slot: usize,
+        agent: AgentId,
+        position: usize,
+    ) -> Flow {
+        if let Some(hit) = self.limit_on_calling(id, position) {
             self.note(|_| Fact::Limited(hit));
-            let text = self.new_text(&format!(
-                "The call of {} was refused: a limit is reached.",
-                self.plan[agent].name
-            ));
-            return self.finish_call(
-                id,
-                slot,
-                Results {
-                    text,
-                    failed: true,
-                    marks: 0,
-                },
-            );
+            let name = &self.plan[agent].name;
+            let reason = format!("The call of {name} was refused: a limit is reached.");
+            self.refuse_call(id, slot, &reason);
+            return Ok(());
         }
+        let turn = self.turn(id);
         let action = turn.round[slot].action;
         let origin = Origin {
             from: turn.agent,
@@ -57,6 +40,32 @@ impl Step<'_, '_> {
         self.set_progress(id, slot, Progress::Running);
         let called = self.open_called(id, slot, agent, origin, self.store[action].input);
         self.brief(called, &sources, Some(marks));
+        self.check_open_turns()
+    }
+
+    /// The framework's limit that refuses the reply's call of an agent at this position.
+    fn limit_on_calling(&self, id: TurnId, position: usize) -> Option<LimitHit> {
+        if !self.has_framework {
+            return None;
+        }
+        let called = || {
+            let targets = self
+                .turn(id)
+                .round
+                .iter()
+                .map(|pending| self.store[pending.action].target);
+            targets
+                .filter(|target| matches!(target, Target::Agent(_)))
+                .count()
+        };
+        let surplus = || self.too_many(id, position, Then::Refuse);
+        let whole_batch = || {
+            self.too_many(id, usize::MAX, Then::RefuseAll)
+                .filter(|hit| called() as f64 > hit.max)
+        };
+        self.too_deep(id, Then::Refuse)
+            .or_else(surplus)
+            .or_else(whole_batch)
     }
 
     fn open_called(
@@ -90,6 +99,14 @@ impl Step<'_, '_> {
         let caller = self.turn(id).parent;
         self.land_writes(id)?;
         self.pass_effects_up(id);
+        if let Some(rare) = self
+            .turn_mut(id)
+            .rare
+            .take()
+            .filter(|rare| !rare.posts.is_empty())
+        {
+            self.turn_mut(caller).rare_mut().posts.extend(rare.posts);
+        }
         if self.follow_handoff(id, slot) {
             return Ok(());
         }
@@ -97,10 +114,7 @@ impl Step<'_, '_> {
             self.lead_hears_from(caller, id)?;
         }
         let turn = self.turn(id);
-        let said = turn
-            .answer
-            .or_else(|| self.last_in(turn.history))
-            .unwrap_or_default();
+        let said = self.answer_of(turn).unwrap_or_default();
         let result = Results {
             text: said.text,
             failed: turn.flags.refused,
@@ -153,9 +167,9 @@ impl Step<'_, '_> {
     #[inline(never)]
     pub(in crate::engine) fn catch(&mut self, called: TurnId, ending: Ending) -> Flow {
         if let Ending::Error(fault) = &ending
-            && fault.kind == crate::engine::FaultKind::Driver
+            && fault.kind == FaultKind::Driver
         {
-            return crate::engine::finish(ending);
+            return finish(ending);
         }
         let (caller, slot) = (
             self.turn(called).parent,

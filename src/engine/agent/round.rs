@@ -62,11 +62,7 @@ impl Step<'_, '_> {
                     .too_many(id, turn.children as usize + 1, Then::Queue)
                     .is_some()
                 && turn.children > 0;
-            if matches!(
-                pending.progress,
-                Progress::New | Progress::Approved | Progress::Blocked(_)
-            ) && !must_wait
-            {
+            if pending.progress.is_unstarted() && !must_wait {
                 self.start(id, slot, agents_called)?;
             }
             slot += 1;
@@ -92,7 +88,7 @@ impl Step<'_, '_> {
             self.finish_call(id, slot, self.store.answered[found].1);
             return Ok(());
         }
-        let Action { target, place, .. } = self.store[action];
+        let target = self.store[action].target;
         let approval = match target {
             Target::Tool(tool) => self.plan[tool].approval.as_ref(),
             Target::Handoff(agent) => self.plan[agent].approval.as_ref(),
@@ -103,60 +99,61 @@ impl Step<'_, '_> {
                 self.ask_approval(id, slot, approval)
             }
             (Target::Tool(tool), _) => return self.run_tool(id, slot, tool),
-            (Target::Agent(agent), _) => self.call_agent(id, slot, agent, position),
+            (Target::Agent(agent), _) => return self.call_agent(id, slot, agent, position),
             (Target::Handoff(_), _) => self.finish_call(id, slot, Results::default()),
-            (Target::UnknownTool(name) | Target::UnknownHandoff(name), _) => {
-                let (rule, policy, what) = match target {
-                    Target::UnknownTool(_) => {
-                        (RuleName::UnknownTool, self.rules(id).unknown_tool, "tool")
-                    }
-                    _ => (
-                        RuleName::UnknownHandoff,
-                        self.rules(id).unknown_handoff,
-                        "handoff to",
-                    ),
-                };
-                let name = self.store.text(name).to_owned();
-                if policy == OnError::Raise {
-                    let message = format!("{} was not offered the {what} {name}", self.name(id));
-                    return self.raise(id, FaultKind::Rule(rule), place, message);
-                }
-                let text = self.new_text(&if policy == OnError::Mask {
-                    MASKED_ERROR.to_owned()
-                } else {
-                    format!("There is no {what} {name}.")
-                });
-                self.finish_call(
-                    id,
-                    slot,
-                    Results {
-                        text,
-                        failed: true,
-                        marks: 0,
-                    },
-                );
+            (Target::UnknownTool(_) | Target::UnknownHandoff(_), _) => {
+                return self.answer_invention(id, slot);
             }
         }
         Ok(())
     }
 
-    pub(super) fn set_progress(&mut self, id: TurnId, slot: usize, progress: Progress) {
-        let is_unstarted = |progress| {
-            matches!(
-                progress,
-                Progress::New | Progress::Approved | Progress::Blocked(_)
-            )
+    /// The reply has named a tool or an agent that it was not offered.
+    fn answer_invention(&mut self, id: TurnId, slot: usize) -> Flow {
+        let Action { target, place, .. } = self.store[self.turn(id).round[slot].action];
+        let rules = self.rules(id);
+        let (rule, policy, what) = match target {
+            Target::UnknownTool(_) => (RuleName::UnknownTool, rules.unknown_tool, "tool"),
+            _ => (
+                RuleName::UnknownHandoff,
+                rules.unknown_handoff,
+                "handoff to",
+            ),
         };
+        let name = self.store.target_name(target);
+        let reason = match policy {
+            OnError::Raise => {
+                let message = format!("{} was not offered the {what} {name}", self.name(id));
+                return self.raise(id, FaultKind::Rule(rule), place, message);
+            }
+            OnError::Mask => MASKED_ERROR.to_owned(),
+            OnError::Tell => format!("There is no {what} {name}."),
+        };
+        self.refuse_call(id, slot, &reason);
+        Ok(())
+    }
+
+    pub(super) fn set_progress(&mut self, id: TurnId, slot: usize, progress: Progress) {
         let turn = self.turn_mut(id);
         let before = std::mem::replace(&mut turn.round[slot].progress, progress);
         turn.unstarted =
-            turn.unstarted + u32::from(is_unstarted(progress)) - u32::from(is_unstarted(before));
+            turn.unstarted + u32::from(progress.is_unstarted()) - u32::from(before.is_unstarted());
         turn.unfinished -= u32::from(progress == Progress::Finished);
     }
 
     pub(super) fn finish_call(&mut self, id: TurnId, slot: usize, result: Results) {
         self.turn_mut(id).round[slot].result = result;
         self.set_progress(id, slot, Progress::Finished);
+    }
+
+    /// Finishes a call that is not made, with the reason as its failure.
+    pub(super) fn refuse_call(&mut self, id: TurnId, slot: usize, reason: &str) {
+        let result = Results {
+            text: self.new_text(reason),
+            failed: true,
+            marks: 0,
+        };
+        self.finish_call(id, slot, result);
     }
 
     /// A tool or called agent has failed. The model is told so, unless the framework throws `error`.

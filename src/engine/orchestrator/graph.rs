@@ -3,7 +3,7 @@
 use crate::engine::state::{Carried, Due, TurnId};
 use crate::engine::{Fact, Flow, Hazard, HazardKind, Step, Why};
 use crate::mapping::rules::{FanIn, MergeOrder, RuleName};
-use crate::scenario::plan::{Edge, Inlet};
+use crate::scenario::plan::{AgentId, Edge, Inlet, Outlet};
 
 impl Step<'_, '_> {
     pub(super) fn open_graph(&mut self, id: TurnId) {
@@ -19,11 +19,8 @@ impl Step<'_, '_> {
             return Ok(());
         }
         let source = turn.agent;
-        for edge in self.plan[source]
-            .edges
-            .iter()
-            .map(|&edge| &graph.edges[edge as usize])
-        {
+        for &Outlet { edge, slot } in &self.plan[source].edges {
+            let edge = &graph.edges[edge as usize];
             let mut arrival = self.due_after(
                 ended,
                 source,
@@ -36,12 +33,7 @@ impl Step<'_, '_> {
                 .as_ref()
                 .map_or(Vec::new(), |rare| rare.overtaken_by.clone());
             if let Some(gate) = edge.gate {
-                let slot = edge
-                    .from
-                    .iter()
-                    .position(|&from| from == source)
-                    .unwrap_or(0);
-                let Some(joined) = self.reach_gate(id, gate, slot as u32, arrival) else {
+                let Some(joined) = self.reach_gate(id, gate, slot, arrival) else {
                     continue;
                 };
                 arrival = joined;
@@ -198,11 +190,27 @@ impl Step<'_, '_> {
                 })
             });
         }
+        self.overtake_others(id, agent);
+        true
+    }
+
+    /// Tells all of the team's other work that the agent is starting.
+    fn overtake_others(&mut self, id: TurnId, agent: AgentId) {
         let mark = |overtaken_by: &mut Vec<_>| {
             if let Err(position) = overtaken_by.binary_search(&agent) {
                 overtaken_by.insert(position, agent);
             }
         };
+        // The rest was told when its latest turn began, and nothing follows from that one until it lands.
+        let (latest, serial) = self.control.agents[agent.index()].latest_arrival;
+        if self
+            .control
+            .turns
+            .get(latest)
+            .is_some_and(|turn| turn.serial == serial && turn.parent == id)
+        {
+            return mark(&mut self.turn_mut(latest).rare_mut().overtaken_by);
+        }
         for other in self.control.turns.children(id).collect::<Vec<_>>() {
             mark(&mut self.turn_mut(other).rare_mut().overtaken_by);
         }
@@ -216,7 +224,6 @@ impl Step<'_, '_> {
             .chain(&mut team.deferred)
             .chain(at_gates)
             .for_each(|other| mark(&mut other.overtaken_by));
-        true
     }
 
     #[inline(never)]

@@ -93,10 +93,7 @@ impl Step<'_, '_> {
                 .first_handoff(called)
                 .map(|(action, _)| self.store[action].input)
                 .filter(|payload| !payload.is_empty());
-            let answer = turn
-                .answer
-                .or_else(|| self.last_in(turn.history))
-                .map(|said| said.text);
+            let answer = self.answer_of(turn).map(|said| said.text);
             let input = payload
                 .or(answer)
                 .filter(|_| !has_needs)
@@ -188,10 +185,7 @@ impl Step<'_, '_> {
                 }
             }
             Role::Branch => {
-                let answer = turn
-                    .answer
-                    .or_else(|| self.last_in(turn.history))
-                    .unwrap_or_default();
+                let answer = self.answer_of(turn).unwrap_or_default();
                 let team = self.team_mut(id);
                 team.answers.push(answer);
                 if team.answers.len() == team.chosen.len() {

@@ -210,7 +210,7 @@ impl<'p> Step<'_, 'p> {
             request: Some(outer.request),
             opens_team,
         };
-        let sender = due.origin.from;
+        let (sender, arrives) = (due.origin.from, due.fan_in.is_some());
         let moves = self.moves_under(
             self.declared(team).orchestrator,
             due.agent,
@@ -224,7 +224,11 @@ impl<'p> Step<'_, 'p> {
         };
         self.team_mut(team).running += 1;
         let id = self.open_turn(team, due, None, moves);
-        self.turn_mut(id).spare_calls = spare_calls;
+        let turn = &mut self.control.turns[id];
+        turn.spare_calls = spare_calls;
+        if arrives {
+            self.control.agents[turn.agent.index()].latest_arrival = (id, turn.serial);
+        }
         let task_is_message = has_payload && self.sees_only_task(id);
         sources.request = sources.request.filter(|_| !task_is_message);
         let sender_marks = || self.plan[sender].marks | (self.store[sources.log].marks & UNTRUSTED);

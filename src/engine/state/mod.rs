@@ -65,6 +65,8 @@ pub struct AgentState {
     pub resume: Option<(u32, Results)>,
     pub memory: Recollection,
     pub projected: Projected,
+    /// Its latest turn for one of several edges that lead to it, with its serial. It only saves a search.
+    pub latest_arrival: (TurnId, u32),
     /// It is working on a queue's task.
     pub busy: bool,
     /// A lead has loaded its prompt as a skill.

@@ -198,8 +198,9 @@ impl<'p> Store<'p> {
         self.truncate(Watermark([0, 0, 1, 1, 0]));
     }
 
+    /// An action takes about as much memory as an entry of a history.
     pub(in crate::engine) fn entry_count(&self) -> usize {
-        self.links.len()
+        self.links.len() + self.actions.len()
     }
 
     /// Every history there is, each after the one that it extends.

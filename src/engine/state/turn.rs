@@ -188,6 +188,12 @@ pub enum Progress {
     Finished,
 }
 
+impl Progress {
+    pub fn is_unstarted(self) -> bool {
+        matches!(self, Self::New | Self::Approved | Self::Blocked(_))
+    }
+}
+
 /// The result of one call, or those of a round together.
 #[derive(Clone, Copy, Default)]
 pub struct Results {

@@ -12,6 +12,9 @@ use minijinja::Value;
 use minijinja::value::ValueKind;
 use std::rc::Rc;
 
+/// A write takes about as much memory as this many history entries, in each turn that it lands in.
+const ENTRIES_PER_WRITE: u64 = 2;
+
 #[derive(Clone, Default)]
 pub struct Cell {
     /// Undefined while the key is unset.
@@ -148,6 +151,9 @@ impl Step<'_, '_> {
             }
         };
         let accumulates = matches!(key.merge, Some(Merge::Append | Merge::Add));
+        let is_list = key.merge == Some(Merge::Append) && write.value.as_str().is_none();
+        let appended = is_list.then(|| write.value.len()).flatten().unwrap_or(0);
+        self.ledger.size.entries += ENTRIES_PER_WRITE + appended as u64;
         write.based_on = cell.stamp;
         *cell = Cell {
             value,

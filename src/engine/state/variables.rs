@@ -25,7 +25,12 @@ impl Step<'_, '_> {
         Some(&self.holder(from).values[key]).filter(|cell| !hidden && !cell.value.is_undefined())
     }
 
-    pub(in crate::engine) fn last_in(&self, history: History) -> Option<Said> {
+    /// What an ended turn has said, or else the last that it has heard.
+    pub(in crate::engine) fn answer_of(&self, turn: &super::Turn) -> Option<Said> {
+        turn.answer.or_else(|| self.last_in(turn.history))
+    }
+
+    fn last_in(&self, history: History) -> Option<Said> {
         let message = &self.store[self.store[history].last?];
         Some(Said {
             from: message.from,
@@ -37,7 +42,7 @@ impl Step<'_, '_> {
     fn last(&self, from: Viewpoint) -> Option<Said> {
         let turn = self.turn(from.turn);
         match from.is_afterwards() {
-            true => turn.answer.or_else(|| self.last_in(turn.history)),
+            true => self.answer_of(turn),
             false => self.last_in(turn.opening),
         }
     }

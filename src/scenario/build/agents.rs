@@ -12,6 +12,7 @@ impl Builder {
     pub(super) fn read_agent(&mut self, id: AgentId) {
         let draft = self.drafts[id.index()].clone();
         self.reject_misplaced_keys(id, &draft);
+        self.warn_of_idle_team_keys(id, &draft);
         let Agent {
             name, place, team, ..
         } = &self.plan[id];
@@ -41,7 +42,7 @@ impl Builder {
             name_tokens: self.plan.tokenizer.count(&name),
             model,
             latency: latency.map(|quantity| Drawn {
-                site: self.site(&name, "latency", place),
+                site: self.site(&name, "latency"),
                 quantity,
             }),
             prompt: self.optional_template(&draft.prompt, Some(id)),
@@ -52,7 +53,7 @@ impl Builder {
                 .enumerate()
                 .map(|(index, rule)| self.rule(id, index, rule))
                 .collect(),
-            race: self.site(&name, "race", place),
+            race: self.site(&name, "race"),
             view: draft.view.as_ref().map(|view| self.view(&view.value)),
             budget: draft.budget.as_ref().map(|budget| self.budget(budget)),
             approval: self.approval(&draft.approval, &name),
@@ -145,6 +146,20 @@ impl Builder {
         }
     }
 
+    fn warn_of_idle_team_keys(&mut self, id: AgentId, draft: &AgentFile) {
+        if self.plan[id].team.is_none() {
+            return;
+        }
+        let budget = draft.budget.iter().map(|budget| ("budget", budget.place));
+        let reads = draft.reads.iter().flatten().take(1);
+        for (key, place) in budget.chain(reads.map(|name| ("reads", name.place))) {
+            self.warn(
+                place,
+                format_args!("`{key}` does nothing on a team; put it on the members"),
+            );
+        }
+    }
+
     fn view(&mut self, file: &Either<ViewName, ProjectionFile>) -> View {
         let file = match file {
             Either::Short(ViewName::Task) => return View::Task,
@@ -160,7 +175,7 @@ impl Builder {
         View::Projection(Projection {
             from: file.from.as_ref().map(|names| {
                 let (users, agents): (Vec<&Name>, Vec<&Name>) =
-                    names.iter().partition(|name| name.as_str() == "user");
+                    names.iter().partition(|name| self.is_word(name, "user"));
                 let mut from: Vec<_> = agents
                     .into_iter()
                     .filter_map(|name| self.agent_named(name))

@@ -7,7 +7,7 @@ use crate::scenario::file::{
     CrashesFile, DeploymentFile, ModelFile, QuantityFile, Scalar, ScenarioFile,
 };
 use crate::scenario::quantity::Quantity;
-use crate::text::{shortened, thousands};
+use crate::text::{same_word, shortened, thousands};
 use crate::yaml::{At, Either, Problem};
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -251,7 +251,7 @@ impl Builder {
         };
         all.iter()
             .copied()
-            .find(|&option| name(option) == word)
+            .find(|&option| same_word(name(option), &word))
             .unwrap_or_else(|| {
                 let problem =
                     Problem::new(place, format!("unknown {key} `{}`", shortened(&word, 40)));

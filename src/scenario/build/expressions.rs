@@ -19,14 +19,36 @@ impl Builder {
         scope: Scope,
         speaker: Option<AgentId>,
     ) -> Condition {
+        if let Ok(holds) = source.0.to_lowercase().parse() {
+            return Condition::Fixed(holds);
+        }
         let compiled = self.compile(Form::Value, &source.0, source.place, scope);
         let mut reads = compiled.iter().flat_map(|expression| &expression.reads);
         self.plan.has_switches |=
             scope != Scope::Expect && reads.any(|read| read.var == Var::Params);
         match self.fold(compiled, speaker) {
             Formula::Varying(expression) => Condition::Varying(expression),
-            Formula::Fixed(value) => Condition::Fixed(value.is_true()),
+            Formula::Fixed(value) => {
+                self.warn_of_text_for_false(&value, source.place);
+                Condition::Fixed(value.is_true())
+            }
             _ => Condition::Fixed(false),
+        }
+    }
+
+    /// An older YAML read `no` and `off` as false.
+    fn warn_of_text_for_false(&mut self, value: &Value, place: Place) {
+        let text = value.as_str().unwrap_or_default();
+        if ["no", "off", "false"]
+            .iter()
+            .any(|word| text.eq_ignore_ascii_case(word))
+        {
+            self.warn(
+                place,
+                format_args!(
+                    "this is the text `{text}`, which counts as true; write `false` without quotes"
+                ),
+            );
         }
     }
 
@@ -134,8 +156,7 @@ impl Builder {
                     Var::LastText | Var::Messages | Var::ResultText | Var::Task | Var::Reply
                 );
                 self.plan.reads_speakers |= read.var == Var::Speakers;
-                self.plan.reads_totals |=
-                    matches!(read.var, Var::Tokens | Var::Cost | Var::Seconds);
+                self.plan.reads_totals |= read.var.is_total();
             }
             return Formula::Varying(Box::new(expression));
         }

@@ -164,7 +164,7 @@ impl Builder {
         let to = names
             .iter()
             .map(|name| {
-                if name.as_str() == "end" {
+                if self.is_word(name, "end") {
                     None
                 } else {
                     self.member_named(name, team)
@@ -243,8 +243,11 @@ impl Builder {
                 });
                 graph.gates.len() as u32 - 1
             });
-            for from in &edge.from {
-                self.plan.agents[from.index()].edges.push(index as u32);
+            for (slot, from) in (0..).zip(&edge.from) {
+                let edge = index as u32;
+                self.plan.agents[from.index()]
+                    .edges
+                    .push(Outlet { edge, slot });
             }
             graph.edges.push(Edge {
                 place: edge.place,

@@ -25,7 +25,7 @@ use crate::diagnostic::Source;
 use crate::text::suggestion;
 use crate::yaml::{At, Document, Either, Place, Problem};
 use anyhow::{Result, bail};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use minijinja::Value;
 use serde_json::Value as Json;
 use std::rc::Rc;
@@ -77,12 +77,14 @@ pub fn load(source: Source, options: &Options) -> Result<Plan> {
     if !problems.is_empty() {
         return Err(builder.plan.document.report(problems).into());
     }
+    builder.plan.warnings.extend(builder.warnings);
     Ok(builder.plan)
 }
 
 struct Builder {
     plan: Plan,
     problems: Vec<Problem>,
+    warnings: IndexSet<String>,
     names: Vocabulary,
     params: Value,
     /// Each agent as written, by its id; the root's holds the scenario's own team keys.
@@ -102,7 +104,7 @@ impl Builder {
         });
         let plan = Plan {
             name: file.name.clone().unwrap_or(fallback),
-            description: file.description.clone(),
+
             document,
             setup,
             framework: None,
@@ -133,6 +135,7 @@ impl Builder {
         Builder {
             plan,
             problems: Vec::new(),
+            warnings: IndexSet::new(),
             names: Vocabulary::default(),
             params: Value::UNDEFINED,
             drafts: Vec::new(),
@@ -186,9 +189,7 @@ impl Builder {
 
     fn warn(&mut self, place: Place, message: impl std::fmt::Display) {
         let warning = format!("{}: {message}", self.plan.position(place));
-        if !self.plan.warnings.contains(&warning) {
-            self.plan.warnings.push(warning);
-        }
+        self.warnings.insert(warning);
     }
 
     fn read_params(&mut self, file: &ScenarioFile) -> Result<()> {
@@ -262,6 +263,11 @@ impl Builder {
         found
     }
 
+    /// A fixed word may be in another letter case, unless that spells an agent's name.
+    fn is_word(&self, name: &str, word: &str) -> bool {
+        name == word || (name.eq_ignore_ascii_case(word) && !self.names.agents.contains_key(name))
+    }
+
     /// Finding the nearest name takes time, so a file with thousands of wrong ones stops early.
     fn has_room_for_problems(&self) -> bool {
         self.problems.len() < 4 * crate::yaml::MAX_PROBLEMS
@@ -269,7 +275,7 @@ impl Builder {
 
     /// Without repeats.
     fn agents_named(&mut self, names: &[Name]) -> Vec<AgentId> {
-        let found: indexmap::IndexSet<_> = names
+        let found: IndexSet<_> = names
             .iter()
             .filter_map(|name| self.agent_named(name))
             .collect();
@@ -299,7 +305,7 @@ impl Builder {
     }
 
     fn members_named(&mut self, names: &[Name], team: TeamId) -> Vec<AgentId> {
-        let found: indexmap::IndexSet<_> = names
+        let found: IndexSet<_> = names
             .iter()
             .filter_map(|name| self.member_named(name, team))
             .collect();
@@ -318,12 +324,12 @@ impl Builder {
     }
 
     /// Saved runs replay by these hashes (FNV-1a), so they must never change.
-    fn site(&mut self, owner: &str, purpose: &str, place: Place) -> SiteId {
+    fn site(&mut self, owner: &str, purpose: &str) -> SiteId {
         let bytes = owner.bytes().chain([0]).chain(purpose.bytes());
         let hash = bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
         });
-        self.plan.sites.push(Site { hash, place });
+        self.plan.sites.push(Site { hash });
         SiteId(self.plan.sites.len() as u32 - 1)
     }
 
@@ -347,6 +353,7 @@ fn retype(name: &str, typed: &str, declared: &Json) -> Result<Json> {
     let parsed = Document::parse(Source::new(name, typed))
         .ok()
         .and_then(|document| document.read::<Json>().0);
+    let percent = numbers::parse_percent(typed);
     Ok(match (declared, parsed) {
         (Json::String(_), _) => typed.into(),
         (Json::Bool(_), _) => match typed.to_lowercase().as_str() {
@@ -357,6 +364,7 @@ fn retype(name: &str, typed: &str, declared: &Json) -> Result<Json> {
             ),
         },
         (Json::Number(_), Some(number @ Json::Number(_))) => number,
+        (Json::Number(_), _) if percent.is_some() => percent.into(),
         (Json::Number(_), _) if typed != "unknown" && numbers::parse_duration(typed).is_none() => {
             bail!(
                 "the param `{name}` is a number, not `{typed}`\nhelp: write it like `--set {name}={declared}`"

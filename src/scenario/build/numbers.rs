@@ -5,7 +5,7 @@ use crate::scenario::file::{ApprovalFile, Name, OneOf, QuantityFile, Scalar, Spr
 use crate::scenario::jinja::{Jinja, Scope};
 use crate::scenario::plan::{Approval, Drawn, Formula, Odds};
 use crate::scenario::quantity::Quantity;
-use crate::yaml::{At, Either, Place};
+use crate::yaml::{At, Either};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unit {
@@ -22,9 +22,7 @@ impl Unit {
         match self {
             Unit::Time => parse_duration(text),
             Unit::Dollars => parse_number(text.strip_prefix('$').unwrap_or(text)),
-            Unit::Probability if text.ends_with('%') => {
-                parse_number(&text[..text.len() - 1]).map(|percent| percent / 100.0)
-            }
+            Unit::Probability => parse_percent(text).or_else(|| parse_number(text)),
             _ => parse_number(text),
         }
     }
@@ -67,6 +65,11 @@ fn parse_number(text: &str) -> Option<f64> {
         .parse()
         .ok()
         .filter(|number: &f64| number.is_finite())
+}
+
+/// `30%` is 0.3.
+pub(super) fn parse_percent(text: &str) -> Option<f64> {
+    Some(parse_number(text.strip_suffix('%')?)? / 100.0)
 }
 
 /// Milliseconds. A bare number is seconds.
@@ -210,14 +213,14 @@ impl Builder {
         let file = file.as_ref()?;
         let quantity = self.quantity(file, unit)?;
         Some(Drawn {
-            site: self.site(owner, purpose, file.place),
+            site: self.site(owner, purpose),
             quantity,
         })
     }
 
-    pub(super) fn yes_or_no(&mut self, yes: f64, owner: &str, purpose: &str, place: Place) -> Odds {
+    pub(super) fn yes_or_no(&mut self, yes: f64, owner: &str, purpose: &str) -> Odds {
         Odds {
-            site: self.site(owner, purpose, place),
+            site: self.site(owner, purpose),
             weights: vec![yes, 1.0 - yes],
             known: true,
         }
@@ -239,7 +242,7 @@ impl Builder {
         };
         Some(Odds {
             known,
-            ..self.yes_or_no(yes, owner, purpose, scalar.place)
+            ..self.yes_or_no(yes, owner, purpose)
         })
     }
 
@@ -284,7 +287,7 @@ impl Builder {
         (
             names,
             Odds {
-                site: self.site(owner, purpose, file.place),
+                site: self.site(owner, purpose),
                 weights,
                 known,
             },
@@ -297,7 +300,7 @@ impl Builder {
         owner: &str,
     ) -> Option<Approval> {
         let At { value, place } = file.as_ref()?;
-        let always = self.yes_or_no(1.0, owner, "approval", *place);
+        let always = self.yes_or_no(1.0, owner, "approval");
         let (grants, latency) = match value {
             Either::Long(stated) => (
                 self.chance(&stated.grants, owner, "approval")

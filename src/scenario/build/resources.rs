@@ -117,11 +117,10 @@ impl Builder {
         let mut latency = self.drawn(&file.latency, Unit::Time, name, "latency");
         let timeout_ms = self.optional_number(&file.timeout, Unit::Time);
         let mut times_out = None;
-        if let (Some(cap), Some(latency), Some(stated)) = (timeout_ms, &mut latency, &file.timeout)
-        {
+        if let (Some(cap), Some(latency)) = (timeout_ms, &mut latency) {
             let share = latency.quantity.share_up_to(cap);
             if share < 1.0 {
-                times_out = Some(self.yes_or_no(1.0 - share, name, "timeout", stated.place));
+                times_out = Some(self.yes_or_no(1.0 - share, name, "timeout"));
                 latency.quantity = Quantity::Below {
                     whole: Box::new(latency.quantity.clone()),
                     share,
@@ -149,8 +148,8 @@ impl Builder {
                 .lock
                 .as_ref()
                 .and_then(|lock| match lock.0.to_lowercase().as_str() {
-                    "false" => None,
-                    "true" => Some(self.lock(name)),
+                    "false" | "no" => None,
+                    "true" | "yes" => Some(self.lock(name)),
                     _ => Some(self.lock(&lock.0)),
                 }),
             live: self.plan.setup.options.live && mcp.is_some(),

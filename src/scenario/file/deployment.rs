@@ -5,25 +5,9 @@ use crate::yaml::At;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-macro_rules! deployment_file {
-    ($($(#[$doc:meta])* $field:ident: $kind:ty,)*) => {
-        /// How agents run when `--arrivals` sends many conversations at once.
-        #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-        #[serde(default, deny_unknown_fields)]
-        pub struct DeploymentFile {
-            $($(#[$doc])* pub $field: Option<$kind>,)*
-        }
-
-        impl DeploymentFile {
-            /// Takes from `base` all that this one does not state.
-            pub fn inherit(&mut self, base: &DeploymentFile) {
-                $(if self.$field.is_none() { self.$field.clone_from(&base.$field); })*
-            }
-        }
-    };
-}
-
-deployment_file! {
+inheritable! {
+    /// How agents run when `--arrivals` sends many conversations at once.
+    DeploymentFile:
     /// least-busy (the default), round-robin, random or fastest-response.
     balancing: At<Scalar>,
     /// The speeds of the first replicas; the rest have 1.

@@ -1,5 +1,6 @@
 //! Conditions and templates: compiled once, with a list of what each reads.
 
+mod ordering;
 mod reads;
 mod size;
 mod values;
@@ -41,7 +42,7 @@ static LENIENT: LazyLock<Environment<'static>> =
 fn environment(undefined: UndefinedBehavior) -> Environment<'static> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(undefined);
-
+    environment.add_test(ordering::TEST, ordering::is_in_order);
     environment.set_fuel(Some(FUEL));
     environment.set_auto_escape_callback(|_| minijinja::AutoEscape::None);
     environment.set_unknown_method_callback(call_method);
@@ -199,7 +200,9 @@ impl Jinja {
             vec![problem.help("shorten it; `x in [a, b]` can stand for a chain of `or`")]
         })?;
         let reads = reads::find(form, source, around).map_err(broken)??;
-        let code = self.code(form, source).map_err(broken)?;
+        let code = self
+            .code(form, &ordering::guarded(form, source))
+            .map_err(broken)?;
         Ok(Expression {
             source: source.to_owned(),
             place,

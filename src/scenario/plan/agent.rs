@@ -1,8 +1,8 @@
 //! An agent and its policy.
 
 use super::{
-    AgentId, Approval, Budget, Condition, Drawn, Formula, KeyId, ModelId, Odds, RuleSetId, SiteId,
-    TeamId, Template, Text, ToolId, TopicId,
+    AgentId, Approval, Budget, Condition, Drawn, Formula, KeyId, ModelId, Odds, Outlet, RuleSetId,
+    SiteId, TeamId, Template, Text, ToolId, TopicId,
 };
 use crate::scenario::file::RemoteFile;
 use crate::yaml::Place;
@@ -50,8 +50,8 @@ pub struct Agent {
     /// The queue topic of a handoff to it.
     pub topic: TopicId,
     pub waits_for: Vec<KeyId>,
-    /// The edges from it, as positions in its team's graph.
-    pub edges: Vec<u32>,
+    /// The edges from it.
+    pub edges: Vec<Outlet>,
     pub remote: Option<RemoteFile>,
     /// A real endpoint answers in place of its policy.
     pub live: bool,

@@ -59,7 +59,7 @@ impl AgentId {
 
 pub struct Plan {
     pub name: String,
-    pub description: Option<String>,
+
     /// Turns a `Place` into a file, line and column.
     pub document: Document,
     /// All that is needed to load this plan again.
@@ -126,7 +126,7 @@ impl Plan {
         self[id]
             .edges
             .iter()
-            .map(|&edge| &graph.edges[edge as usize])
+            .map(|outlet| &graph.edges[outlet.edge as usize])
     }
 
     pub fn rules(&self, set: RuleSetId, role: Role) -> &Rules {
@@ -166,7 +166,6 @@ impl Text {
 /// One place at which luck is drawn. Its hash comes from names, so two designs meet the same luck.
 pub struct Site {
     pub hash: u64,
-    pub place: Place,
 }
 
 #[derive(Clone)]

@@ -62,6 +62,14 @@ impl Edge {
     }
 }
 
+/// The end of an edge at one of its sources.
+pub struct Outlet {
+    /// A position in the team's graph.
+    pub edge: u32,
+    /// The source's position in the edge's `from`.
+    pub slot: u32,
+}
+
 /// The end of an edge at its target.
 pub struct Inlet {
     pub agent: AgentId,

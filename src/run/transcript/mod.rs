@@ -1,15 +1,22 @@
 //! Turns what a [`Recorder`] has kept into a [`Run`].
 
+mod work;
+
 use super::record::*;
 use super::recorder::{Recorder, Worked};
 use super::{assumptions, notes};
-use crate::engine::state::{Action, History, Part};
-use crate::engine::{Ending, Fact, ModelCall, Origin, OutcomeKind, Why, Work};
+use crate::engine::state::Action;
+use crate::engine::{Ending, Fact, Origin, OutcomeKind, Why, Work};
 use crate::mapping::construct::Role;
-use crate::scenario::jinja::to_json;
+use crate::scenario::jinja::{footprint, to_json};
 use crate::scenario::plan::{AgentId, Space, Target, Text};
 use anyhow::{Result, bail};
 use std::collections::{HashMap, HashSet};
+
+/// The engine holds a fixed text or value once, and the record holds it each time that it is used.
+const MAX_RECORDED_BYTES: usize = 256 << 20;
+/// A value takes this many times its footprint as JSON.
+const VALUE_OVERHEAD: usize = 4;
 
 /// Each turn's position in the record, by its serial.
 type Positions = HashMap<u32, usize>;
@@ -18,6 +25,9 @@ impl Recorder<'_> {
     /// `pause` says why a run that has not ended stops here.
     pub fn finish(mut self, seed: u64, pause: Option<String>) -> Result<Run> {
         let plan = self.engine.plan;
+        if self.room_in_record().is_none() {
+            self.state.ending = Some(Ending::TooLarge("256 MB of messages and writes"));
+        }
         if let Some(ending @ Ending::TooLarge(_)) = &self.state.ending {
             bail!(
                 "{}\nhelp: lower `limits` or `--max-calls`, or give `tokens` in place of long texts",
@@ -53,6 +63,30 @@ impl Recorder<'_> {
         };
         run.expectations = results.into_iter().enumerate().map(verdict).collect();
         Ok(run)
+    }
+
+    /// The bytes that are left once all texts and written values are counted.
+    fn room_in_record(&self) -> Option<usize> {
+        let (store, mut room) = (&self.engine.store, MAX_RECORDED_BYTES);
+        for message in &store.messages {
+            let actions = message.actions.iter().map(|action| store[action]);
+            let texts = actions
+                .flat_map(|action| [action.input, action.reason])
+                .chain([message.text]);
+            room = room.checked_sub(texts.map(|text| store.text(text).len()).sum())?;
+        }
+        for (fact, ..) in &self.facts {
+            if let Fact::Wrote { write, .. } = fact {
+                let overhead = if write.value.as_str().is_some() {
+                    1
+                } else {
+                    VALUE_OVERHEAD
+                };
+                let bytes = footprint(&write.value, usize::MAX).unwrap_or(0);
+                room = room.checked_sub(overhead * bytes)?;
+            }
+        }
+        Some(room)
     }
 
     fn name(&self, agent: AgentId) -> String {
@@ -220,143 +254,6 @@ impl Recorder<'_> {
                 run.pool.writes.push(write.clone());
             }
         }
-    }
-
-    fn add_work(&self, run: &mut Run, positions: &Positions) {
-        let (plan, store) = (self.engine.plan, &self.engine.store);
-        let (mut first_to_see, mut prompts) = (HashMap::new(), HashMap::new());
-        let mut items = vec![None; self.work.len()];
-        let mut request_ends = vec![0; self.request_starts.len()];
-        for worked in self.work.iter().filter(|worked| self.is_kept(worked)) {
-            let request = worked.request;
-            let (start_ms, end_ms) = (
-                rounded(worked.start_ms),
-                rounded(worked.end_ms.unwrap_or(self.now_ms())),
-            );
-            let (agent, turn) = (
-                self.name(request.agent),
-                positions.get(&request.ticket.serial).copied(),
-            );
-            let (kind, name) = match request.work {
-                Work::Tool { tool, .. } => (WorkKind::Tool, plan[tool].name.clone()),
-                Work::Approval { subject, .. } => {
-                    (WorkKind::Approval, store.target_name(subject).to_owned())
-                }
-                Work::Code => (WorkKind::Code, agent.clone()),
-                Work::Model(call) => {
-                    let sees = self.sees(call.history, run.calls.len(), &mut first_to_see);
-                    let prompt = self.prompt_if_new(request.agent, &call, &mut prompts);
-                    let [input, output] = worked
-                        .usage
-                        .unwrap_or([Some(call.input_tokens), Some(call.output_tokens.into())]);
-                    let own = &plan[request.agent];
-                    let model = own.model.map(|model| &plan[model]);
-                    let cost = || Some(without_float_noise(model?.price?.of(input?, output?)));
-                    let real_model = model.filter(|_| own.live && own.remote.is_none());
-                    items[request.number as usize] = Some(PathItem {
-                        kind: WorkKind::Call,
-                        index: run.calls.len(),
-                    });
-                    run.calls.push(Call {
-                        agent,
-                        sees,
-                        model: real_model.map(|model| {
-                            model.provider_name.as_ref().unwrap_or(&model.name).clone()
-                        }),
-                        input_tokens: input,
-                        output_tokens: output,
-                        start_ms,
-                        end_ms,
-                        cost_usd: cost(),
-                        prompt,
-                        added_chars: call.added_chars,
-                        turn,
-                        reply: worked.reply.map(|reply| reply.0 as usize),
-                    });
-                    request_ends[worked.user_request as usize] = run.calls.len();
-                    continue;
-                }
-            };
-            items[request.number as usize] = Some(PathItem {
-                kind,
-                index: run.steps.len(),
-            });
-            run.steps.push(Step {
-                kind,
-                agent,
-                name,
-                start_ms,
-                end_ms,
-                turn,
-            });
-        }
-        let backwards = std::iter::successors(self.last_answered, |&number| {
-            self.work[number as usize].after
-        });
-        run.critical_path = backwards
-            .filter_map(|number| items[number as usize])
-            .collect();
-        run.critical_path.reverse();
-        let (mut first, ends_ms) = (
-            0,
-            self.request_starts
-                .iter()
-                .skip(1)
-                .copied()
-                .chain([self.now_ms()]),
-        );
-        for ((start_ms, end_ms), end) in self.request_starts.iter().zip(ends_ms).zip(request_ends) {
-            run.requests.push(Totals::of(
-                &run.calls[first..end.max(first)],
-                rounded(end_ms - start_ms),
-            ));
-            first = end.max(first);
-        }
-    }
-
-    fn prompt_if_new<'a>(
-        &'a self,
-        agent: AgentId,
-        call: &ModelCall,
-        latest: &mut HashMap<&'a str, [&'a str; 2]>,
-    ) -> Option<String> {
-        let parts = [call.prompt, call.task].map(|text| self.engine.store.text(text));
-        let is_new = latest.insert(&self.engine.plan[agent].name, parts) != Some(parts);
-        is_new.then(|| {
-            parts
-                .into_iter()
-                .filter(|part| !part.is_empty())
-                .collect::<Vec<_>>()
-                .join("\n\n")
-        })
-    }
-
-    /// `first_to_see` has, for the fingerprint of each history so far, the first call that saw it.
-    fn sees(
-        &self,
-        history: History,
-        call: usize,
-        first_to_see: &mut HashMap<(u64, u64), usize>,
-    ) -> Sees {
-        let store = &self.engine.store;
-        let fingerprint = |link: &crate::engine::state::Link| (link.print, link.tokens);
-        let base = store
-            .backwards(history)
-            .find_map(|link| Some((link.len, *first_to_see.get(&fingerprint(link))?)));
-        let mut sees = Sees {
-            extends: base.map(|(_, call)| call),
-            ..Sees::default()
-        };
-        for entry in store.entries_after(history, base.map_or(0, |(len, _)| len)) {
-            sees.push(entry.message.0 as usize);
-            sees.text_only
-                .extend((entry.part == Part::TextOnly).then_some(entry.message.0 as usize));
-        }
-        sees.text_only.sort_unstable();
-        first_to_see
-            .entry(fingerprint(&store[history]))
-            .or_insert(call);
-        sees
     }
 
     fn unserved(&self, run: &Run) -> Vec<String> {

@@ -1,0 +1,150 @@
+//! A run's model calls and other steps, and the sums over them.
+
+use super::{Positions, rounded};
+use crate::engine::state::{History, Link, Part};
+use crate::engine::{ModelCall, Work};
+use crate::run::record::*;
+use crate::run::recorder::{Recorder, Worked};
+use crate::scenario::plan::AgentId;
+use std::collections::HashMap;
+
+impl Recorder<'_> {
+    pub(super) fn add_work(&self, run: &mut Run, positions: &Positions) {
+        let (plan, store) = (self.engine.plan, &self.engine.store);
+        let (mut first_to_see, mut prompts) = (HashMap::new(), HashMap::new());
+        let mut items = vec![None; self.work.len()];
+        let mut calls_by_request = vec![0; self.request_starts.len()];
+        for worked in self.work.iter().filter(|worked| self.is_kept(worked)) {
+            let request = worked.request;
+            let turn = positions.get(&request.ticket.serial).copied();
+            let item = &mut items[request.number as usize];
+            let (kind, name) = match request.work {
+                Work::Tool { tool, .. } => (WorkKind::Tool, plan[tool].name.as_str()),
+                Work::Approval { subject, .. } => (WorkKind::Approval, store.target_name(subject)),
+                Work::Code => (WorkKind::Code, plan[request.agent].name.as_str()),
+                Work::Model(call) => {
+                    let (kind, index) = (WorkKind::Call, run.calls.len());
+                    *item = Some(PathItem { kind, index });
+                    calls_by_request[worked.user_request as usize] += 1;
+                    run.calls.push(Call {
+                        sees: self.sees(call.history, index, &mut first_to_see),
+                        prompt: self.prompt_if_new(request.agent, &call, &mut prompts),
+                        turn,
+                        ..self.measured(worked, &call)
+                    });
+                    continue;
+                }
+            };
+            let (index, (start_ms, end_ms)) = (run.steps.len(), self.times(worked));
+            *item = Some(PathItem { kind, index });
+            run.steps.push(Step {
+                kind,
+                agent: self.name(request.agent),
+                name: name.to_owned(),
+                start_ms,
+                end_ms,
+                turn,
+            });
+        }
+        run.critical_path = self.critical_path(&items);
+        run.requests = self.request_totals(&run.calls, &calls_by_request);
+    }
+
+    /// Work that has had no answer lasts to the end of the run.
+    fn times(&self, worked: &Worked) -> (f64, f64) {
+        let end_ms = worked.end_ms.unwrap_or(self.now_ms());
+        (rounded(worked.start_ms), rounded(end_ms))
+    }
+
+    /// All of a call that does not depend on other calls.
+    fn measured(&self, worked: &Worked, call: &ModelCall) -> Call {
+        let plan = self.engine.plan;
+        let agent = &plan[worked.request.agent];
+        let model = agent.model.map(|model| &plan[model]);
+        let real_model = model.filter(|_| agent.live && agent.remote.is_none());
+        let estimate = [Some(call.input_tokens), Some(call.output_tokens.into())];
+        let [input_tokens, output_tokens] = worked.usage.unwrap_or(estimate);
+        let cost = || Some(model?.price?.of(input_tokens?, output_tokens?));
+        let (start_ms, end_ms) = self.times(worked);
+        Call {
+            agent: agent.name.clone(),
+            model: real_model
+                .map(|model| model.provider_name.as_ref().unwrap_or(&model.name).clone()),
+            input_tokens,
+            output_tokens,
+            start_ms,
+            end_ms,
+            cost_usd: cost().map(without_float_noise),
+            added_chars: call.added_chars,
+            reply: worked.reply.map(|reply| reply.0 as usize),
+            ..Call::default()
+        }
+    }
+
+    /// `items` has the place in the record of each request that is kept.
+    fn critical_path(&self, items: &[Option<PathItem>]) -> Vec<PathItem> {
+        let before = |&number: &u32| self.work[number as usize].after;
+        let backwards = std::iter::successors(self.last_answered, before);
+        let mut path: Vec<_> = backwards
+            .filter_map(|number| items[number as usize])
+            .collect();
+        path.reverse();
+        path
+    }
+
+    fn request_totals(&self, calls: &[Call], counts: &[usize]) -> Vec<Totals> {
+        let (starts, mut calls) = (&self.request_starts, calls.iter());
+        let ends = starts.iter().skip(1).copied().chain([self.now_ms()]);
+        let durations = starts
+            .iter()
+            .zip(ends)
+            .map(|(start, end)| rounded(end - start));
+        let totals = |(&count, ms)| Totals::of(calls.by_ref().take(count), ms);
+        counts.iter().zip(durations).map(totals).collect()
+    }
+
+    fn prompt_if_new<'a>(
+        &'a self,
+        agent: AgentId,
+        call: &ModelCall,
+        latest: &mut HashMap<&'a str, [&'a str; 2]>,
+    ) -> Option<String> {
+        let parts = [call.prompt, call.task].map(|text| self.engine.store.text(text));
+        let is_new = latest.insert(&self.engine.plan[agent].name, parts) != Some(parts);
+        is_new.then(|| {
+            parts
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join("\n\n")
+        })
+    }
+
+    /// `first_to_see` has, for the fingerprint of each history so far, the first call that saw it.
+    fn sees(
+        &self,
+        history: History,
+        call: usize,
+        first_to_see: &mut HashMap<(u64, u64), usize>,
+    ) -> Sees {
+        let store = &self.engine.store;
+        let fingerprint = |link: &Link| (link.print, link.tokens);
+        let base = store
+            .backwards(history)
+            .find_map(|link| Some((link.len, *first_to_see.get(&fingerprint(link))?)));
+        let mut sees = Sees {
+            extends: base.map(|(_, call)| call),
+            ..Sees::default()
+        };
+        for entry in store.entries_after(history, base.map_or(0, |(len, _)| len)) {
+            sees.push(entry.message.0 as usize);
+            sees.text_only
+                .extend((entry.part == Part::TextOnly).then_some(entry.message.0 as usize));
+        }
+        sees.text_only.sort_unstable();
+        first_to_see
+            .entry(fingerprint(&store[history]))
+            .or_insert(call);
+        sees
+    }
+}
