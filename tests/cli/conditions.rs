@@ -59,3 +59,17 @@ fn the_text_no_as_a_condition_gets_a_warning() {
         "{warning}"
     );
 }
+
+#[test]
+fn messages_is_a_list_of_what_the_view_shows() {
+    let scenario = "orchestrator: round-robin
+until: turns.c == 2
+agents:
+  a: {policy: {say: \"{{ messages[0].from }}/{{ messages[-1].from }}/{{ messages[1:] | length }}\"}}
+  b: {view: {last: 2}, policy: {say: \"{{ messages | map(attribute='from') | join('+') }}\"}}
+  c: {view: {last: 0}, policy: {say: '{{ messages }}'}}";
+    assert_eq!(
+        run(scenario, "").texts(),
+        "Begin. user/user/0 user+a [] user/c/3 c+a []"
+    );
+}

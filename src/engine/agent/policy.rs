@@ -218,14 +218,13 @@ impl<'p> Step<'_, 'p> {
             start: reply.calls.end,
             end: self.store.next_action(),
         };
-        let (mut duration, mut repeats) = (None::<f64>, false);
+        let (mut duration, mut repeats, mut further_texts) = (None::<f64>, false, Vec::new());
         for (position, &(agent, rule)) in played.iter().enumerate() {
             let (text, tokens) = self.words(from(agent), rule, moves)?;
-            reply.text = if position == 0 {
-                text
-            } else {
-                self.joined(&[reply.text, text])
-            };
+            match position {
+                0 => reply.text = text,
+                _ => further_texts.push(text),
+            }
             reply.tokens = reply.tokens.saturating_add(tokens);
             reply.marks |= self.plan[agent].marks | self.marks_read;
             let Some(rule) = rule else { continue };
@@ -244,6 +243,10 @@ impl<'p> Step<'_, 'p> {
                     reply.marks,
                 )?;
             }
+        }
+        if played.len() > 1 {
+            further_texts.insert(0, reply.text);
+            reply.text = self.joined(&further_texts);
         }
         let turn = self.turn_mut(id);
         turn.reply = reply;

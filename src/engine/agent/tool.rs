@@ -130,8 +130,8 @@ impl Step<'_, '_> {
 
     fn take_lock(&mut self, id: TurnId, lock: LockId) -> bool {
         let held = *self.control.locks[lock.index()].get_or_insert(id) == id;
-        if !held && !self.control.blocked.contains(&id) {
-            self.control.blocked.push(id);
+        if !held {
+            self.control.blocked.insert(id);
         }
         held
     }

@@ -1,5 +1,6 @@
 //! Shared state, the third primitive, and with it everything else that a conversation holds.
 
+mod listed;
 mod reading;
 mod store;
 mod turn;
@@ -18,6 +19,7 @@ pub use view::{Projected, Recollection};
 use super::{Ending, LimitHit, Retry, Ticket};
 use crate::scenario::Plan;
 use crate::scenario::plan::{AgentId, Price};
+use indexmap::IndexSet;
 use minijinja::Value;
 
 /// One conversation. Its messages are in the engine's [`Store`], so a clone is small.
@@ -47,7 +49,7 @@ pub struct Control {
     pub in_doubt: Vec<(Effect, Retry)>,
     pub locks: Vec<Option<TurnId>>,
     /// The turns that wait for a lock, longest first.
-    pub blocked: Vec<TurnId>,
+    pub blocked: IndexSet<TurnId>,
     /// Kept only if an expression reads it.
     pub speakers: Value,
     /// Requests that have had no answer.
@@ -154,7 +156,9 @@ impl State {
         refill(&mut control.once_used, plan.once_rules);
         refill(&mut control.locks, plan.locks.len());
 
-        control.blocked.clear();
+        if !control.blocked.is_empty() {
+            control.blocked.clear();
+        }
         (control.request, control.turns_taken, control.lifetime) = (0, 0, Tally::default());
         (
             control.speakers,

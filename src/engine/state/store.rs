@@ -1,9 +1,12 @@
 //! Messages, stored once, and the histories that list them.
 
+use super::listed::Listed;
 use crate::named::named;
 use crate::scenario::Plan;
 use crate::scenario::plan::{AgentId, Marks, ORPHAN_CALL, Target, Text};
 use crate::yaml::Place;
+
+use std::cell::RefCell;
 use std::ops::Index;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -148,6 +151,7 @@ pub struct Store<'p> {
     /// The calls of live replies that came with their results, in order.
     pub(in crate::engine) answered: Vec<(ActionId, super::Results)>,
     links: Vec<Link>,
+    pub(super) listed: RefCell<Listed>,
     /// Where each text ends in `characters`.
     text_ends: Vec<usize>,
     characters: String,
@@ -165,6 +169,7 @@ impl<'p> Store<'p> {
             actions: Vec::new(),
             answered: Vec::new(),
             links: vec![Link::default()],
+            listed: RefCell::default(),
             text_ends: vec![0],
             characters: String::new(),
         }
@@ -190,6 +195,9 @@ impl<'p> Store<'p> {
         self.answered
             .retain(|(action, _)| (action.0 as usize) < actions);
         self.links.truncate(links);
+        self.listed
+            .get_mut()
+            .truncate(links, self.plan.texts.len() + texts - 1);
         self.text_ends.truncate(texts);
         self.characters.truncate(characters);
     }

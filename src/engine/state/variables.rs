@@ -47,24 +47,6 @@ impl Step<'_, '_> {
         }
     }
 
-    fn messages(&self, history: History) -> Value {
-        let fields = |entry: super::Entry| {
-            let message = &self.store[entry.message];
-            let author = self.store.author(message);
-            Fields::default()
-                .with("from", author)
-                .with("kind", message.kind.name())
-                .with("text", self.store.text(message.text))
-                .into_value()
-        };
-        self.store
-            .entries(history)
-            .into_iter()
-            .map(fields)
-            .collect::<Vec<_>>()
-            .into()
-    }
-
     fn handoff_names(&self, turn: &super::Turn) -> Value {
         let mut names = turn
             .handoffs
@@ -167,7 +149,7 @@ impl Step<'_, '_> {
                 }
                 Var::Messages => {
                     marks |= store[log].marks;
-                    top.add("messages", self.messages(log));
+                    top.add("messages", store.as_list(log));
                 }
                 Var::MessageCount => top.add(
                     "messages",
