@@ -220,6 +220,13 @@ impl Demand {
         step.is_some_and(|step| step.trim().parse::<u64>().is_ok()) && !self.seeks_digits()
     }
 
+    pub fn exact_keys(&self) -> impl Iterator<Item = KeyId> {
+        (0..)
+            .map(KeyId)
+            .zip(&self.keys)
+            .filter_map(|(key, need)| need.exact.then_some(key))
+    }
+
     pub fn seeks_digits(&self) -> bool {
         self.needles
             .iter()

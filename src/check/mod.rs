@@ -25,6 +25,7 @@ mod search;
 mod spend;
 mod survey;
 mod swap;
+mod traces;
 mod traits;
 mod unreached;
 mod walker;

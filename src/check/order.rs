@@ -48,13 +48,13 @@ pub fn races(explored: &Explored, budget: Budget) -> (Vec<Race>, bool) {
     let mut swaps = Swaps {
         model: explored.model.of_keys(&unsettled),
         unsettled,
-        steps: 0,
+        steps_left: 0,
         found: IndexMap::new(),
-        has_given_up: false,
     };
-    swaps.try_all(graph);
-    if !swaps.unsettled.is_empty() && !swaps.has_given_up {
-        // That search has merged states that differ only in what they have written.
+    // A plain race shows at once, where telling values apart could take a state for each order.
+    swaps.try_all(graph, MOST_STEPS / 10);
+    let mut is_complete = true;
+    if !swaps.unsettled.is_empty() {
         let model = swaps.model.clone().reducing(explored.model.reduced);
         let by_values = explore(
             model,
@@ -63,12 +63,14 @@ pub fn races(explored: &Explored, budget: Budget) -> (Vec<Race>, bool) {
                 depth: DEEPEST,
                 ..budget.share(16)
             },
-        )
-        .graph;
-        swaps.try_all(&by_values);
-        swaps.has_given_up |= !by_values.is_complete;
+        );
+        let (graph, endings) = (&by_values.graph, &by_values.traces.endings);
+        swaps
+            .unsettled
+            .retain(|&key| !graph.is_complete || endings.differ_in(key));
+        let tried_all = swaps.try_all(graph, MOST_STEPS);
+        is_complete = swaps.unsettled.is_empty() || (tried_all && graph.is_complete);
     }
-    let is_complete = swaps.unsettled.is_empty() || !swaps.has_given_up;
     (swaps.found.into_values().collect(), is_complete)
 }
 
@@ -85,13 +87,14 @@ struct Swaps<'p> {
     unsettled: Vec<KeyId>,
     /// Tells states apart by what they can make of those keys.
     model: Model<'p>,
-    steps: usize,
+    steps_left: usize,
     found: IndexMap<KeyId, Race>,
-    has_given_up: bool,
 }
 
 impl Swaps<'_> {
-    fn try_all(&mut self, graph: &Graph) {
+    /// Tells whether it has tried every swap, with all later choices.
+    fn try_all(&mut self, graph: &Graph, steps: usize) -> bool {
+        (self.steps_left, self.model) = (steps, self.model.of_keys(&self.unsettled));
         let pairs = (0..graph.node_count() as Node).flat_map(|node| {
             let actions: Vec<_> = graph
                 .actions(node)
@@ -103,32 +106,37 @@ impl Swaps<'_> {
                 .map(|pair| (node, pair.map(|index| actions[index])))
                 .collect::<Vec<_>>()
         });
+        let mut tried_all = true;
         for (node, pair) in pairs {
-            self.has_given_up |= self.steps > MOST_STEPS;
-            if self.unsettled.is_empty() || self.steps > MOST_STEPS {
-                break;
+            if !self.has_work() {
+                return false;
             }
-            self.try_both_ways(&Route::new(graph, &graph.path_to(node), &[]), pair);
+            tried_all &= self.try_both_ways(&Route::new(graph, &graph.path_to(node), &[]), pair);
         }
+        tried_all
     }
 
-    /// Those with the fewest departures from the usual choices come first.
-    fn try_both_ways(&mut self, route: &Route, pair: [usize; 2]) {
+    fn has_work(&self) -> bool {
+        !self.unsettled.is_empty() && self.steps_left > 0
+    }
+
+    /// The trials with the fewest departures from the usual choices come first. Tells whether it has made all.
+    fn try_both_ways(&mut self, route: &Route, pair: [usize; 2]) -> bool {
+        let mut has_ended_all = true;
         let mut trials = VecDeque::from([Trial::default()]);
         for _ in 0..MOST_TRIALS {
-            let has_work = !self.unsettled.is_empty() && self.steps <= MOST_STEPS;
-            let Some(mut trial) = trials.pop_front_if(|_| has_work) else {
+            let Some(mut trial) = trials.pop_front_if(|_| self.has_work()) else {
                 break;
             };
-            match swap(&self.model, route, pair, &mut trial, &mut self.steps) {
+            match swap(&self.model, route, pair, &mut trial, &mut self.steps_left) {
                 Swapped::Alike => {}
-                Swapped::TooLong => self.has_given_up = true,
+                Swapped::TooLong => has_ended_all = false,
                 Swapped::Completed(runs) => self.compare(*runs),
             }
             let room = MOST_TRIALS.saturating_sub(trials.len());
             trials.extend(trial.departures().take(room));
         }
-        self.has_given_up |= !trials.is_empty();
+        has_ended_all && trials.is_empty()
     }
 
     fn compare(&mut self, [one, other]: [Finished; 2]) {

@@ -7,6 +7,7 @@ use super::independence::Independence;
 use super::loops::Loops;
 use super::model::Model;
 use super::result::Kind;
+use super::traces::Traces;
 use super::walker::{Chooser, Picks, Position, Walker};
 use crate::engine::state::TurnId;
 use crate::engine::{Ending, Fact, OutcomeKind};
@@ -37,27 +38,6 @@ impl Budget<'_> {
             ..self
         }
     }
-}
-
-/// What a search has learnt beside its graph.
-#[derive(Default)]
-pub struct Traces {
-    /// For each agent: whether it has had a turn, or been asked to.
-    pub ran: Vec<bool>,
-    /// The most requests that are open at once.
-    pub widest: usize,
-    /// Some orders were left out.
-    pub is_reduced: bool,
-    /// In those, some calls would have other sizes.
-    pub skips_sizes: bool,
-    /// Work has been cut off while other work was, or could have been, under way.
-    pub is_interrupted: bool,
-    /// A limit that parallel branches share has done so.
-    pub shares_a_limit: bool,
-    /// A size or duration with no upper end has been drawn.
-    pub has_tail: [bool; 2],
-    /// Some call of an agent lay beyond `DEEPEST_CALL`.
-    pub is_too_deep: bool,
 }
 
 pub struct Explored<'p> {
@@ -287,6 +267,11 @@ impl Search<'_, '_> {
         self.note_turns(&mut edge);
         self.note_interruption(position, action, &next);
         edge.causes = self.note_causes(position, &mut next);
+        if let Some(Ending::Completed) = next.state.ending {
+            self.traces
+                .endings
+                .add(next.state.values(), model.demand.exact_keys());
+        }
         let known = self.graph.node_count();
         edge.to = match &next.state.ending {
             Some(Ending::TooLarge(_)) | None => self.place(next, depth + 1),

@@ -81,13 +81,13 @@ struct Side<'a, 'p> {
     explained: Vec<KeyId>,
 }
 
-/// `pair` are positions among the requests that are open at the route's end. The steps taken are added to `steps`.
+/// `pair` are positions among the requests that are open at the route's end.
 pub fn swap(
     model: &Model,
     route: &Route,
     [first, second]: [usize; 2],
     trial: &mut Trial,
-    steps: &mut usize,
+    steps_left: &mut usize,
 ) -> Swapped {
     let [Some(mut one), Some(mut other)] =
         [[first, second], [second, first]].map(|pair| Side::new(model, route, pair))
@@ -102,7 +102,8 @@ pub fn swap(
             ended => ended == [true; 2],
         }
     });
-    *steps += one.runner.trail.tape.order.len() + other.runner.trail.tape.order.len();
+    let steps = one.runner.trail.tape.order.len() + other.runner.trail.tape.order.len();
+    *steps_left = steps_left.saturating_sub(steps);
     match [one.finish(), other.finish()] {
         [Some(one), Some(other)] => Swapped::Completed(Box::new([one, other])),
         _ if is_decided => Swapped::Alike,

@@ -115,3 +115,16 @@ fn a_shuffled_list_is_a_warning_until_something_picks_from_it() {
     finds(&reader("join"), "", &["warning order-dependent"]);
     finds(&reader("first"), "", &["error order-dependent"]);
 }
+
+#[test]
+fn a_key_that_every_run_leaves_the_same_needs_no_swaps() {
+    let pool = "orchestrator: queue
+context: {n: {initial: 0, merge: add}}
+tools: {t: {fails: 0.1}}
+agents:
+  p: {policy: {post: [job, job, job, job, job]}}
+  a: {serves: job, policy: [{call: t}, {set: {context.n: 1}}]}
+  b: {same_as: a}
+  c: {same_as: a}";
+    assert_eq!(finds(pool, "", &[])["complete"], true);
+}
