@@ -15,7 +15,7 @@ use crate::render::{Page, sarif};
 use crate::report;
 use crate::scan::limits::Mappings;
 use crate::scan::scenario::{TeamScenario, scenario};
-use crate::scan::{Scan, Site, Team};
+use crate::scan::{AgentKind, Framework, Scan, Site, Team};
 use crate::scenario::Plan;
 
 /// A codebase may hold hundreds of teams, so by default each gets a shorter search than a scenario.
@@ -42,7 +42,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         .filter(|team| only_lone || !team.is_lone());
     let reports = (1..)
         .zip(teams)
-        .map(|(number, team)| check_team(args, &options, number, team, &scenario(team, &mappings)));
+        .map(|(number, team)| check_team(args, &options, number, &scan, team, &mappings));
     let (plans, reports): (Vec<Plan>, Vec<Report>) = reports.collect::<Result<_>>()?;
     match args.output.format {
         Format::Sarif => output::print_json(&sarif::document(&reports))?,
@@ -62,9 +62,11 @@ fn check_team(
     args: &Args,
     options: &Options,
     number: usize,
+    scan: &Scan,
     team: &Team,
-    written: &TeamScenario,
+    mappings: &Mappings,
 ) -> Result<(Plan, Report)> {
+    let written = &scenario(team, mappings);
     let source = Source::new(format!("{}.yaml", team.name), written.text.as_str());
     let plan = crate::scenario::load(source, &args.design.apply(Default::default())?)?;
     let mut report = explore(&plan, options);
@@ -82,7 +84,9 @@ fn check_team(
             line: site.line as usize,
             column: 1,
         };
-        if let Some(excuse) = excuse(finding, written) {
+        let excuse =
+            excuse(finding, written).or_else(|| by_design(finding, team, scan).map(str::to_owned));
+        if let Some(excuse) = excuse.filter(|_| finding.level == Level::Error) {
             finding.message += &format!(" (not counted as a fault: {excuse})");
             finding.certain &= written.unknown.is_empty();
             if !options.deny.contains(&finding.kind) {
@@ -119,9 +123,6 @@ fn is_surplus_turn(finding: &Finding) -> bool {
 
 /// What in the code, beyond the scenario's reach, could make this error harmless.
 fn excuse(finding: &Finding, written: &TeamScenario) -> Option<String> {
-    if finding.level != Level::Error {
-        return None;
-    }
     let unknown = written
         .unknown
         .first()
@@ -134,6 +135,31 @@ fn excuse(finding: &Finding, written: &TeamScenario) -> Option<String> {
     unknown
         .or(way_out.map(|site| format!("the code at {site} may be the intended way out")))
         .or(chooser.map(|site| format!("the function behind {site} may never choose this way")))
+}
+
+/// A common way of writing code that shows as this finding.
+fn by_design(finding: &Finding, team: &Team, scan: &Scan) -> Option<&'static str> {
+    let has_variants = || {
+        scan.teams
+            .iter()
+            .filter(|other| other.site == team.site)
+            .count()
+            > 1
+    };
+    let agent = finding.agents.first().and_then(|name| team.agent(name));
+    let is_code = agent.is_some_and(|agent| agent.kind == AgentKind::Code);
+    match (finding.kind, team.framework) {
+        (Kind::NeverRuns, Framework::CrewAi) if team.construct != "Flow" => {
+            Some("the code may give it a task elsewhere")
+        }
+        (Kind::NeverRuns, _) if has_variants() => {
+            Some("the same code builds this team in other ways too")
+        }
+        (Kind::RepeatedJoin, Framework::Maf) if is_code => {
+            Some("its own code may gather the messages")
+        }
+        _ => None,
+    }
 }
 
 /// The file as it is reached from the working directory.

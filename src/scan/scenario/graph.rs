@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{Writer, one_or_many};
 use crate::mapping::construct::SettingPlace;
-use crate::scan::{HandoffKind, Pattern, Pick, Route};
+use crate::scan::{Framework, HandoffKind, Pattern, Pick, Route, Team};
 
 impl Writer<'_> {
     /// A scenario's `start` cannot be a choice, so a code step makes it.
@@ -67,13 +67,9 @@ impl Writer<'_> {
     }
 
     fn edges(&mut self, entry_step: Option<String>) {
+        let routes = self.routes();
         let mut transfers: IndexMap<&[String], Route> = IndexMap::new();
-        for route in self
-            .team
-            .routes
-            .iter()
-            .filter(|route| !route.kind.returns())
-        {
+        for route in &routes {
             match (route.from.is_empty(), &entry_step) {
                 (true, None) => {}
                 (true, Some(step)) => self.edge(step, route),
@@ -91,6 +87,46 @@ impl Writer<'_> {
         transfers
             .iter()
             .for_each(|(from, route)| self.edge(&self.names(from), route));
+    }
+
+    /// Where every message is a turn of its own, an executor that could send into several loops at once would double
+    /// the work on each round. Such code nearly always addresses one of them.
+    fn routes(&mut self) -> Vec<Route> {
+        let team = self.team;
+        let mut routes: Vec<Route> = team
+            .routes
+            .iter()
+            .filter(|route| !route.kind.returns())
+            .cloned()
+            .collect();
+        for agent in team
+            .agents
+            .iter()
+            .filter(|_| team.framework == Framework::Maf)
+        {
+            let may_loop = |route: &Route| {
+                route.pick == Pick::Some
+                    && route.from == [agent.name.as_str()]
+                    && leads_to(team, route, &agent.name)
+            };
+            let looping: Vec<&Route> = team.routes.iter().filter(|route| may_loop(route)).collect();
+            let to: Vec<String> = looping.iter().flat_map(|route| route.to.clone()).collect();
+            if let [first, ..] = looping[..]
+                && to.len() > 1
+            {
+                self.doubt(
+                    &first.site,
+                    format!("`{}` is taken to send to one agent at a time", agent.name),
+                );
+                routes.retain(|route| !may_loop(route));
+                routes.push(Route {
+                    to,
+                    pick: Pick::One,
+                    ..first.clone()
+                });
+            }
+        }
+        routes
     }
 
     fn names(&self, agents: &[String]) -> String {
@@ -130,4 +166,16 @@ impl Writer<'_> {
             )
         });
     }
+}
+
+/// Whether a run that takes the route can come to this agent.
+fn leads_to(team: &Team, route: &Route, agent: &String) -> bool {
+    let mut reached: IndexSet<&String> = route.to.iter().collect();
+    let mut next = 0;
+    while let Some(&from) = reached.get_index(next) {
+        let onward = team.routes.iter().filter(|route| route.from.contains(from));
+        reached.extend(onward.flat_map(|route| &route.to));
+        next += 1;
+    }
+    reached.contains(agent)
 }

@@ -171,3 +171,54 @@ g.add_edge(['e', 'c'], 'f')";
         "{found:?}"
     );
 }
+
+#[test]
+fn an_idle_agent_may_have_work_in_another_crew_or_variant() {
+    let crew = "
+=== crew.py
+from crewai import Agent, Crew, Task
+a, b = Agent(role='a'), Agent(role='b')
+Crew(agents=[a, b], tasks=[Task(agent=a)])
+";
+    assert_eq!(findings(crew, 0), ["warning never-runs crew.py:2"]);
+    let variants = "
+=== g.py
+from langgraph.graph import START, StateGraph
+def build(reviews):
+    g = StateGraph(dict).add_node('a', lambda state: {}).add_edge(START, 'a')
+    g.add_node('b', lambda state: {})
+    if reviews: g.add_edge('a', 'b')
+build(True), build(False)
+";
+    assert_eq!(findings(variants, 0), ["warning never-runs g.py:4"]);
+}
+
+const DESK: &str = "
+=== desk.py
+from agent_framework import Agent, Executor, WorkflowBuilder, handler
+class Desk(Executor):
+    @handler
+    async def take(self, message, ctx):
+        await ctx.send_message(message, target_id=message.next)
+a, b, c, desk = Agent(name='a'), Agent(name='b'), Agent(name='c'), Desk(id='desk')
+flow = WorkflowBuilder(start_executor=a)
+";
+
+#[test]
+fn an_executor_may_gather_its_own_messages() {
+    let files =
+        format!("{DESK}flow.add_fan_out_edges(a, [b, c]).add_edge(b, desk).add_edge(c, desk)");
+    assert_eq!(findings(&files, 0), ["warning repeated-join desk.py:8"]);
+}
+
+#[test]
+fn an_executor_between_two_loops_does_not_double_the_work() {
+    let files =
+        format!("{DESK}for agent in a, b: flow.add_edge(agent, desk).add_edge(desk, agent)");
+    let scenario = within("scan --scenario -", &files).run().success().stdout;
+    assert!(
+        scenario.contains("{from: desk, one_of: [a, b, end]}"),
+        "{scenario}"
+    );
+    findings(&files, 0);
+}
