@@ -14,6 +14,8 @@ struct Workflow {
     registered: HashMap<String, Value>,
     /// Executors whose code decides whether, or to whom, a message is sent.
     choosy: HashSet<String>,
+    /// Where the executor of each id is made.
+    made_at: HashMap<String, At>,
 }
 
 impl Reader<'_> {
@@ -28,6 +30,7 @@ impl Reader<'_> {
             draft: self.draft(builder, builder.word(), pattern),
             registered: HashMap::new(),
             choosy: HashSet::new(),
+            made_at: HashMap::new(),
         };
         let calls = builder.chain();
         for call in calls
@@ -231,8 +234,21 @@ impl Reader<'_> {
         }
     }
 
-    /// An executor's id is its name, whatever the agent inside it is called.
     fn executor(&mut self, flow: &mut Workflow, value: &Value, at: At) -> Option<String> {
+        let id = self.seat_executor(flow, value, at)?;
+        if let Some(made) = value.as_object()
+            && *flow.made_at.entry(id.clone()).or_insert(made.at) != made.at
+        {
+            flow.draft.team.doubt(
+                self.site(made.at),
+                format!("another executor also has the id `{id}`"),
+            );
+        }
+        Some(id)
+    }
+
+    /// An executor's id is its name, whatever the agent inside it is called.
+    fn seat_executor(&mut self, flow: &mut Workflow, value: &Value, at: At) -> Option<String> {
         let registered = value
             .as_str()
             .and_then(|name| flow.registered.get(name))

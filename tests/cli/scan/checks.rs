@@ -222,3 +222,9 @@ fn an_executor_between_two_loops_does_not_double_the_work() {
     );
     findings(&files, 0);
 }
+
+#[test]
+fn an_edge_between_namesakes_is_no_loop() {
+    let files = format!("{DESK}flow.add_edge(a, Agent(name='a'))");
+    assert_eq!(findings(&files, 0), ["warning endless-loop desk.py:8"]);
+}
