@@ -3,7 +3,7 @@
 use crate::scenario::Plan;
 use crate::scenario::file::Merge;
 use crate::scenario::jinja::{Expression, Glance, Var};
-use crate::scenario::plan::{AgentId, Formula, KeyId, Rule, Template, ToolId};
+use crate::scenario::plan::{AgentId, Call, Formula, KeyId, Rule, Target, Template, ToolId};
 use indexmap::IndexSet;
 
 /// How much of a value matters.
@@ -75,6 +75,8 @@ pub struct Demand {
     /// Something reads the last message of a history, which another agent may have written.
     pub last_in_log: bool,
     pub result_failed: bool,
+    /// Whether a run of an effect tool repeats another depends on inputs that vary.
+    pub effect_inputs: bool,
     pub messages: bool,
     pub message_count: Need,
     pub speakers: bool,
@@ -114,6 +116,9 @@ impl Demand {
             demand.follow_conditions(plan, roots);
             demand.follow_texts(plan);
             demand.follow_writes(plan);
+            if roots.expectations {
+                demand.follow_effects(plan);
+            }
             if demand == before {
                 return demand;
             }
@@ -181,6 +186,13 @@ impl Demand {
             {
                 self.follow(plan, text, Owner::Tool(id), self.texts);
             }
+        }
+    }
+
+    fn follow_effects(&mut self, plan: &Plan) {
+        for (agent, input) in varying_effect_inputs(plan) {
+            self.effect_inputs = true;
+            self.follow(plan, input, Owner::Agent(agent), Need::EXACT);
         }
     }
 
@@ -337,6 +349,19 @@ impl Demand {
             ) => {}
         }
     }
+}
+
+/// Those of the effect tools that can fail, each with its agent.
+fn varying_effect_inputs(plan: &Plan) -> impl Iterator<Item = (AgentId, &Expression)> {
+    let may_be_retried = |call: &&Call| matches!(call.target, Target::Tool(id) if plan[id].effect && plan[id].may_fail());
+    plan.agent_ids().flat_map(move |id| {
+        let calls = plan[id]
+            .policy
+            .iter()
+            .flat_map(|rule| &rule.calls)
+            .filter(may_be_retried);
+        calls.filter_map(move |call| Some((id, call.input.expression()?)))
+    })
 }
 
 /// It divides, or decides for itself whether to read a key that may be unset.

@@ -160,7 +160,8 @@ impl Reader<'_, '_> {
                     .any(|(_, turn)| turn.agent == effect.agent && !turn.flags.ended)
             };
             if model.traits.may_return[effect.agent.index()] || is_at_work() {
-                self.add((effect.site(), why));
+                self.add(why);
+                self.effect(effect);
             }
         }
         for holder in locks
@@ -278,6 +279,7 @@ impl Reader<'_, '_> {
             slot,
             scope: _,
             depth: _,
+            lineage: _,
             children: _,
             awaited: _,
             origin,

@@ -122,7 +122,7 @@ impl Swaps<'_> {
 
     /// The trials with the fewest departures from the usual choices come first. Tells whether it has made all.
     fn try_both_ways(&mut self, route: &Route, pair: [usize; 2]) -> bool {
-        let mut has_ended_all = true;
+        let mut is_thorough = true;
         let mut trials = VecDeque::from([Trial::default()]);
         for _ in 0..MOST_TRIALS {
             let Some(mut trial) = trials.pop_front_if(|_| self.has_work()) else {
@@ -130,13 +130,14 @@ impl Swaps<'_> {
             };
             match swap(&self.model, route, pair, &mut trial, &mut self.steps_left) {
                 Swapped::Alike => {}
-                Swapped::TooLong => has_ended_all = false,
+                Swapped::TooLong => is_thorough = false,
                 Swapped::Completed(runs) => self.compare(*runs),
             }
+            is_thorough &= !trial.has_merged_choices;
             let room = MOST_TRIALS.saturating_sub(trials.len());
             trials.extend(trial.departures().take(room));
         }
-        has_ended_all && trials.is_empty()
+        is_thorough && trials.is_empty()
     }
 
     fn compare(&mut self, [one, other]: [Finished; 2]) {

@@ -129,6 +129,7 @@ impl<'p> Survey<'p> {
             if counters == first.model.counters
                 && first.graph.is_complete
                 && first.model.plan.expectations.is_empty()
+                && !model(counters.clone()).demand.effect_inputs
                 && !first.meets_exhaustion()
             {
                 self.counted = None;

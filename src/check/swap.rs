@@ -7,6 +7,7 @@ use super::model::{Amounts, Model};
 use super::walker::{Open, Picks, possible_options};
 use super::witness::{Route, Runner, Trail, first_option};
 use crate::engine::{Choice, Ending, HazardKind};
+use crate::mapping::construct::Orchestrator;
 use crate::scenario::jinja::to_json;
 use crate::scenario::plan::{AgentId, KeyId, SiteId};
 use indexmap::IndexMap;
@@ -15,8 +16,21 @@ use std::collections::HashMap;
 
 const MOST_STEPS: usize = 2_000;
 
-/// A site, and how often it has been met since the swap.
-type Draw = (SiteId, usize);
+/// Who is choosing, and what. A choice must go with its owner when two steps are swapped.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Owner {
+    Turn {
+        lineage: u32,
+        site: SiteId,
+    },
+    /// In a queue the order decides who gets a task, so all choices with the same odds fall alike.
+    Anyone {
+        first_weight: u64,
+    },
+}
+
+/// With how often it has chosen since the swap.
+type Draw = (Owner, usize);
 
 /// The choices that both runs make after the swap.
 #[derive(Default)]
@@ -24,6 +38,8 @@ pub struct Trial {
     options: IndexMap<Draw, u32>,
     /// For each choice that was not given: its position in `options`, and an option that it did not take.
     untried: Vec<(usize, u32)>,
+    /// Choices that could have fallen apart have been made to fall alike.
+    pub has_merged_choices: bool,
 }
 
 impl Trial {
@@ -50,7 +66,7 @@ impl Trial {
             options[position] = option;
             Trial {
                 options,
-                untried: Vec::new(),
+                ..Trial::default()
             }
         })
     }
@@ -77,7 +93,7 @@ struct Side<'a, 'p> {
     runner: Runner<'p>,
     pair: [Open; 2],
     summaries: Summaries,
-    draws: HashMap<SiteId, usize>,
+    draws: HashMap<Owner, usize>,
     explained: Vec<KeyId>,
 }
 
@@ -136,10 +152,26 @@ impl<'a, 'p> Side<'a, 'p> {
             .pair
             .get(step)
             .and_then(|wanted| open.position(|open| open.number == wanted.number));
-        let mut choose = |choice: Choice| {
-            let count = self.draws.entry(choice.site).or_default();
-            *count += 1;
-            trial.choose((choice.site, *count - 1), choice)
+        let has_queue = self
+            .model
+            .plan
+            .teams
+            .iter()
+            .any(|team| team.orchestrator == Orchestrator::Queue);
+        let mut choose = |choice @ Choice { lineage, site, .. }: Choice| {
+            let owner = match has_queue {
+                true => Owner::Anyone {
+                    first_weight: choice.weights[0].to_bits(),
+                },
+                false => Owner::Turn { lineage, site },
+            };
+            let count = self
+                .draws
+                .entry(owner)
+                .and_modify(|count| *count += 1)
+                .or_default();
+            trial.has_merged_choices |= has_queue && *count > 0;
+            trial.choose((owner, if has_queue { 0 } else { *count }), choice)
         };
         for Sighting { incident, .. } in
             self.runner

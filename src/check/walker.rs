@@ -62,11 +62,13 @@ impl Position {
         engine.requests.clear();
         let answered = (action < self.open.len()).then(|| self.open.remove(action));
         let event = answered.map_or(Event::Start, |open| {
+            let lineage = self.state.control.turns[open.ticket.turn].lineage;
             let mut person = || {
                 luck.choose(Choice {
                     site: PERSON,
                     weights: &[0.5, 0.5],
                     known: false,
+                    lineage,
                 }) == 0
             };
             Event::Answered {

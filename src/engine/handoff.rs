@@ -95,6 +95,7 @@ impl Step<'_, '_> {
                     site,
                     weights: &vec![1.0 / count as f64; count],
                     known: false,
+                    lineage: self.control.turns[id].lineage,
                 })
             }
             TwoHandoffs::Raise => {

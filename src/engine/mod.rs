@@ -292,15 +292,18 @@ impl<'p> Step<'_, 'p> {
     }
 
     #[inline(always)]
-    fn choose(&mut self, odds: &Odds) -> usize {
+    fn choose(&mut self, id: TurnId, odds: &Odds) -> usize {
         match odds.weights.iter().position(|&weight| weight == 1.0) {
             Some(certain) => certain,
-            None => self.luck.choose(odds.into()),
+            None => self.luck.choose(Choice {
+                lineage: self.control.turns[id].lineage,
+                ..odds.into()
+            }),
         }
     }
 
-    fn comes_up(&mut self, odds: &Odds) -> bool {
-        self.choose(odds) == 0
+    fn comes_up(&mut self, id: TurnId, odds: &Odds) -> bool {
+        self.choose(id, odds) == 0
     }
 
     #[inline(always)]

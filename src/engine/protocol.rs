@@ -23,6 +23,8 @@ pub struct Choice<'a> {
     pub weights: &'a [f64],
     /// If not, the weights are even.
     pub known: bool,
+    /// The `Turn::lineage` of the turn that it is made for, since several may share a site.
+    pub lineage: u32,
 }
 
 impl<'a> From<&'a Odds> for Choice<'a> {
@@ -31,6 +33,7 @@ impl<'a> From<&'a Odds> for Choice<'a> {
             site: odds.site,
             weights: &odds.weights,
             known: odds.known,
+            lineage: 0,
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The part of a fingerprint that comes from a turn's reply, its calls and their results.
 
 use super::Reader;
-use crate::engine::state::{Actions, Cue, Pending, Progress, Rare, Reply, Results, Said};
-use crate::scenario::plan::Target;
+use crate::engine::state::{Actions, Cue, Effect, Pending, Progress, Rare, Reply, Results, Said};
+use crate::scenario::plan::{Target, Text};
 
 impl Reader<'_, '_> {
     pub(super) fn cue(&mut self, cue: &Cue) {
@@ -48,6 +48,20 @@ impl Reader<'_, '_> {
                 known => self.add(known),
             }
             self.text(action.input);
+            if matches!(action.target, Target::Tool(tool) if self.model.plan[tool].effect) {
+                self.effect_input(action.input);
+            }
+        }
+    }
+
+    pub(super) fn effect(&mut self, effect: &Effect) {
+        self.add(effect.site());
+        self.effect_input(effect.input);
+    }
+
+    fn effect_input(&mut self, input: Text) {
+        if self.model.demand.effect_inputs {
+            self.add(self.store.text(input));
         }
     }
 
@@ -103,7 +117,7 @@ impl Reader<'_, '_> {
         self.add((posts, overtaken_by));
         if !ended {
             self.add((effects.len(), approvals, approvals_used));
-            effects.iter().for_each(|effect| self.add(effect.site()));
+            effects.iter().for_each(|effect| self.effect(effect));
         }
     }
 }

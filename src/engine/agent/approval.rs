@@ -14,7 +14,7 @@ impl Step<'_, '_> {
         subject: Target,
         input: Text,
     ) {
-        let granted = approval.grants.as_ref().map(|odds| self.comes_up(odds));
+        let granted = approval.grants.as_ref().map(|odds| self.comes_up(id, odds));
         let duration_ms = approval
             .latency
             .as_ref()

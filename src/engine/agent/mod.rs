@@ -28,6 +28,8 @@ impl Step<'_, '_> {
     ) -> TurnId {
         let outer = &mut self.control.turns[parent];
         outer.children += 1;
+        let step = due.agent.0 ^ slot.map_or(0, |slot| (slot + 1).reverse_bits());
+        let lineage = (outer.lineage.rotate_left(5) ^ step).wrapping_mul(0x9E37_79B1);
         let (scope, depth, request, values) = (
             outer.scope,
             outer.depth,
@@ -54,7 +56,7 @@ impl Step<'_, '_> {
         (turn.origin, turn.moves, turn.cue, turn.rule, turn.results) =
             (due.origin, moves, due.cue, rule, results);
         (turn.request, turn.task, turn.carried, turn.values) = (request, task, due.carried, values);
-        turn.flags.admitted = due.admitted;
+        (turn.lineage, turn.flags.admitted) = (lineage, due.admitted);
         if !due.overtaken_by.is_empty() {
             turn.rare_mut().overtaken_by = due.overtaken_by;
         }

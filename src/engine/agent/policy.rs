@@ -178,7 +178,7 @@ impl<'p> Step<'_, 'p> {
                 && rule
                     .chance
                     .as_ref()
-                    .is_none_or(|chance| self.comes_up(chance))
+                    .is_none_or(|chance| self.comes_up(id, chance))
             {
                 if let Some(once) = rule.once {
                     self.control.once_used[once as usize] = true;
@@ -278,7 +278,10 @@ impl<'p> Step<'_, 'p> {
     fn add_handoffs(&mut self, rule: &Rule, from: Viewpoint, moves: Moves) -> Flow<u32> {
         let mut tokens: u32 = 0;
         for handoff in &rule.handoffs {
-            let to = handoff.to[handoff.odds.as_ref().map_or(0, |odds| self.choose(odds))];
+            let to = handoff.to[handoff
+                .odds
+                .as_ref()
+                .map_or(0, |odds| self.choose(from.turn, odds))];
             let (input, reason) = (
                 self.render(&handoff.payload, from)?,
                 self.render(&handoff.reason, from)?,

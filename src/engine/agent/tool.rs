@@ -42,10 +42,13 @@ impl Step<'_, '_> {
         let timeout_ms = tool.timeout_ms.filter(|_| {
             tool.times_out
                 .as_ref()
-                .is_some_and(|odds| self.comes_up(odds))
+                .is_some_and(|odds| self.comes_up(id, odds))
         });
-        let failed =
-            timeout_ms.is_some() || tool.fails.as_ref().is_some_and(|odds| self.comes_up(odds));
+        let failed = timeout_ms.is_some()
+            || tool
+                .fails
+                .as_ref()
+                .is_some_and(|odds| self.comes_up(id, odds));
         self.marks_read = 0;
         let text = match timeout_ms {
             Some(ms) => self.new_text(&format!("{} timed out after {}.", tool.name, duration(ms))),

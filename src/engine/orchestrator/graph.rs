@@ -47,7 +47,9 @@ impl Step<'_, '_> {
 
     fn fire(&mut self, id: TurnId, ended: TurnId, edge: &Edge, arrival: &Due) {
         let targets = match &edge.odds {
-            Some(odds) => std::slice::from_ref(&edge.to[self.choose(odds)]),
+            Some(odds) => std::slice::from_ref(
+                &edge.to[self.choose(if edge.gate.is_some() { id } else { ended }, odds)],
+            ),
             None => &edge.to[..],
         };
         for inlet in targets.iter().flatten() {

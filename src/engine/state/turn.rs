@@ -31,6 +31,8 @@ pub struct Turn {
     pub scope: TurnId,
     /// How many calls of agents lead here.
     pub depth: u32,
+    /// A hash of the agents and calls that lead here. It is the same in any order of parallel work.
+    pub lineage: u32,
     pub children: u32,
     pub awaited: u32,
     pub origin: Origin,

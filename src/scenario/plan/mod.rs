@@ -245,6 +245,15 @@ pub struct Tool {
     pub live: bool,
 }
 
+impl Tool {
+    pub fn may_fail(&self) -> bool {
+        [&self.fails, &self.times_out]
+            .into_iter()
+            .flatten()
+            .any(|odds| odds.weights[0] > 0.0)
+    }
+}
+
 pub struct Model {
     /// Its key under `models`.
     pub name: String,

@@ -82,6 +82,7 @@ impl Luck for Recording<'_> {
                 site,
                 weights,
                 known,
+                ..
             },
             chosen,
         ) = (choice, self.choices.choose(choice));

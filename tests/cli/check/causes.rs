@@ -171,3 +171,15 @@ fn flags_that_do_not_apply_are_refused() {
         );
     }
 }
+
+#[test]
+fn a_retry_that_only_some_inputs_make_is_found() {
+    let scenario = format!(
+        "{SLOW_PAYMENT}graph: [{{from: a, to: w}}, {{from: w, to: a, when: turns.w < 2}}]
+agents:
+  a: {{policy: [{{chance: 0.5, say: 'Bill {{{{ visit }}}}'}}, {{say: The same bill}}]}}
+  w: {{policy: {{call: {{name: pay, input: '{{{{ last.text }}}}'}}}}}}"
+    );
+    let report = finds(&scenario, "", &["error repeated-effect"]);
+    assert_near(&report["findings"][0]["probability"], 0.25);
+}

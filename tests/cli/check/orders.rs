@@ -128,3 +128,23 @@ agents:
   c: {same_as: a}";
     assert_eq!(finds(pool, "", &[])["complete"], true);
 }
+
+#[test]
+fn luck_that_two_branches_share_is_no_race() {
+    let own_key = |name| {
+        format!(
+            "{name}: {{policy: [{{call: helper}}, {{set: {{context.{name}: '{{{{ result.text }}}}'}}}}]}}"
+        )
+    };
+    for helper in [
+        "[{call: t}, {say: '{{ result.text }}'}]",
+        "[{call: lock}, {chance: 0.5, say: Heads.}]",
+    ] {
+        let scenario = format!(
+            "{RACE}until: model_calls > 99\ntools: {{t: {{fails: 0.5}}, lock: {{lock: true}}}}\nagents: {{{}, {}, c: , helper: {{policy: {helper}}}}}",
+            own_key("a"),
+            own_key("b")
+        );
+        assert_eq!(finds(&scenario, "", &[])["complete"], true);
+    }
+}
