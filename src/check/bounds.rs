@@ -20,7 +20,7 @@ pub struct Bounds<'a, 'p> {
     survey: &'a Survey<'p>,
     /// The search whose probabilities hold.
     pub for_odds: Option<&'a Explored<'p>>,
-    pub notes: Vec<String>,
+    pub caveats: Vec<String>,
 }
 
 impl<'a, 'p> Bounds<'a, 'p> {
@@ -28,7 +28,7 @@ impl<'a, 'p> Bounds<'a, 'p> {
         let mut bounds = Bounds {
             survey,
             for_odds: None,
-            notes: Vec::new(),
+            caveats: Vec::new(),
         };
         bounds.for_odds = survey
             .for_odds()
@@ -55,7 +55,7 @@ impl<'a, 'p> Bounds<'a, 'p> {
             }
             _ => return true,
         };
-        self.notes.push(note.into());
+        self.caveats.push(note.into());
         false
     }
 
@@ -127,7 +127,7 @@ impl<'a, 'p> Bounds<'a, 'p> {
             .map(|kind| (kind, probability(kind)))
             .collect();
         if self.for_odds.is_some() && outcomes.values().any(Option::is_none) {
-            self.notes.push(
+            self.caveats.push(
                 "how a run ends depends on the order of parallel work, which has no odds".into(),
             );
         }
@@ -163,15 +163,15 @@ impl<'a, 'p> Bounds<'a, 'p> {
             && most_calls.is_some_and(|most| most <= plan.limits.guard as f64);
         let unbounded = has_cycles && survey.uncounted.is_none() && !meets_bound_unseen;
         if is_uneven {
-            self.notes.push("what is spent before parallel work is cut off depends on its order, and there are too many orders to try".into());
+            self.caveats.push("what is spent before parallel work is cut off depends on its order, and there are too many orders to try".into());
         }
         if has_traps {
-            self.notes.push(
+            self.caveats.push(
                 "a run can enter a loop that it never leaves, so there is no least or mean".into(),
             );
         }
         if let Some(limit) = survey.uncounted {
-            self.notes.push(format!(
+            self.caveats.push(format!(
                 "counting up to a limit of {} takes too many states, so the worst case is unknown",
                 crate::text::thousands(limit)
             ));
@@ -243,10 +243,10 @@ impl<'a, 'p> Bounds<'a, 'p> {
             }
         });
         if traces.skips_sizes {
-            self.notes.push("what parallel agents are shown depends on their order, and there are too many orders to count tokens".into());
+            self.caveats.push("what parallel agents are shown depends on their order, and there are too many orders to count tokens".into());
             (ranges[0], ranges[2]) = Default::default();
         } else if is_too_much {
-            self.notes.push("histories can have too many sizes to count every figure; `simulate --runs` samples them".into());
+            self.caveats.push("histories can have too many sizes to count every figure; `simulate --runs` samples them".into());
         }
         if !is_priced {
             ranges[2] = Range::default();

@@ -10,7 +10,7 @@ use super::order::races;
 use super::result::{Finding, Kind, Level};
 use super::search::Explored;
 use super::survey::Survey;
-use super::unreached::unreached;
+use super::unreached::{led_to_from, unreached};
 use super::witness::{Route, Runner, Trail, first_option, last_option, show};
 use super::{Options, words};
 use crate::engine::{Ending, Hazard, HazardKind, OutcomeKind};
@@ -331,6 +331,15 @@ impl<'a, 'p> Gathering<'a, 'p> {
                     kind: HazardKind::LostUpdate { lost, .. },
                     ..
                 }) => lost == agent && runs_twice(agent),
+                Incident::Hazard(Hazard {
+                    agent,
+                    kind: HazardKind::StarvedJoin { .. },
+                    ..
+                }) => {
+                    let twice = self.plan.agent_ids().filter(|&other| runs_twice(other));
+                    shown.trail.turns.contains(agent)
+                        && led_to_from(self.plan, twice).contains(agent)
+                }
                 Incident::Reordered { keys, .. } => {
                     let writes =
                         |agent: AgentId| keys.iter().any(|&key| self.plan[agent].writes(key));

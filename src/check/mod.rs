@@ -141,7 +141,7 @@ pub fn check_with_progress(plan: &Plan, options: &Options, progress: &dyn Fn(u64
         totals,
         allowed: found.len() - findings.len(),
         findings,
-        notes: gaps.into_iter().chain(bounds.notes).collect(),
+        caveats: gaps.into_iter().chain(bounds.caveats).collect(),
         assumptions,
     }
 }

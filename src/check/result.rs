@@ -55,7 +55,7 @@ pub struct Report {
     /// How many findings `--allow` has left out.
     pub allowed: usize,
     /// Why the search is not complete, or a figure is missing.
-    pub notes: Vec<String>,
+    pub caveats: Vec<String>,
     pub assumptions: Vec<String>,
 }
 

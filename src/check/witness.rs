@@ -203,11 +203,20 @@ impl<'p> Runner<'p> {
                 .step(step.action, step.picks.clone(), fallback)
                 .into_iter()
                 .find(&wanted);
-            if seen.is_some() || self.has_ended() {
+            if seen.is_some()
+                || self.has_ended()
+                || (!route.round.is_empty() && self.is_multiplying())
+            {
                 return seen;
             }
         }
         None
+    }
+
+    /// Each step costs as much as the open work, so a loop that keeps adding to it is not followed far.
+    fn is_multiplying(&self) -> bool {
+        const MOST_OPEN_BEYOND_AGENTS: usize = 256;
+        self.position.open.len() > self.engine.plan.agents.len() + MOST_OPEN_BEYOND_AGENTS
     }
 
     pub fn into_trail(mut self) -> Trail {

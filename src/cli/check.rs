@@ -42,9 +42,9 @@ pub struct Args {
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = parse_kind)]
     allow: Vec<Kind>,
 
-    /// Stop a search after this many states
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_STATES as u32, value_parser = clap::value_parser!(u32).range(1..))]
-    max_states: u32,
+    /// Stop a search after this many states [default: 500000, or 100000 for each team in code]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_states: Option<u32>,
 
     /// Write the run that shows each finding into this folder, for `simulate --replay`
     #[arg(long, value_name = "DIR")]
@@ -71,10 +71,10 @@ fn parse_kinds(name: &str) -> Result<Kinds, String> {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let options = args.options()?;
     if crate::scan::is_code(&args.file) {
-        return super::check_code::run(&args, &options);
+        return super::check_code::run(&args);
     }
+    let options = args.options(DEFAULT_MAX_STATES)?;
     if args.part.team.is_some() || !args.part.exclude.is_empty() {
         bail!(
             "`--team` and `--exclude` apply to code, and this is a scenario\nhelp: leave them out, or name a folder"
@@ -109,7 +109,7 @@ pub fn run(args: Args) -> Result<Status> {
 }
 
 impl Args {
-    fn options(&self) -> Result<Options> {
+    pub(super) fn options(&self, default_states: usize) -> Result<Options> {
         if let Some(kind) = self
             .allow
             .iter()
@@ -121,7 +121,9 @@ impl Args {
             bail!("`--save` writes a file for each finding here\nhelp: name a folder");
         }
         Ok(Options {
-            max_states: self.max_states as usize,
+            max_states: self
+                .max_states
+                .map_or(default_states, |states| states as usize),
             deny: self.deny.concat(),
             allow: self.allow.clone(),
             ..Options::default()

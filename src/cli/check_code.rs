@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Status;
 use super::check::{Args, explore, save_witnesses};
 use super::output::{self, Format};
-use crate::check::{DEFAULT_MAX_STATES, Finding, Kind, Level, Options, Report, Totals};
+use crate::check::{Finding, Kind, Level, Options, Report, Totals};
 use crate::diagnostic::{Location, Source};
 use crate::files::read_source;
 use crate::render::{Page, sarif};
@@ -22,7 +22,8 @@ use crate::scenario::Plan;
 const STATES_FOR_A_TEAM: usize = 100_000;
 const MAX_EXCERPT_FILE_BYTES: u64 = 4 << 20;
 
-pub fn run(args: &Args, options: &Options) -> Result<Status> {
+pub fn run(args: &Args) -> Result<Status> {
+    let options = args.options(STATES_FOR_A_TEAM)?;
     let scan = args.part.scan(&args.file)?;
     if scan.teams.is_empty() {
         bail!(
@@ -30,10 +31,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
             args.file.display()
         );
     }
-    let mut options = options.clone();
-    if options.max_states == DEFAULT_MAX_STATES {
-        options.max_states = STATES_FOR_A_TEAM;
-    }
+
     let mappings = Mappings::of(&scan);
     let only_lone = scan.teams.iter().all(Team::is_lone);
     let teams = scan
@@ -98,7 +96,7 @@ fn check_team(
         .findings
         .sort_by_key(|finding| finding.level != Level::Error);
     report.complete &= written.unknown.is_empty();
-    report.notes.extend(
+    report.caveats.extend(
         written
             .unknown
             .iter()
@@ -215,7 +213,7 @@ fn document(args: &Args, scan: &Scan, reports: &[Report]) -> Value {
             .collect();
         whole.totals = Totals::default();
         whole.findings.extend(report.findings.iter().cloned());
-        whole.notes.extend(report.notes.iter().cloned());
+        whole.caveats.extend(report.caveats.iter().cloned());
     }
     whole
         .findings

@@ -48,6 +48,7 @@ pub struct Part {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    crate::files::spare_inputs(&args.scenario, [&args.path])?;
     let scan = args.part.scan(&args.path)?;
     if let Some(file) = &args.scenario {
         let text = scenario(chosen(&scan)?, &Mappings::of(&scan)).text;

@@ -14,7 +14,7 @@ pub fn document<'a>(reports: impl IntoIterator<Item = &'a Report> + Clone) -> Js
             let text = format!(
                 "The search of {} is not complete: {}",
                 report.scenario,
-                report.notes.join("; ")
+                report.caveats.join("; ")
             );
             json!({"level": "warning", "message": {"text": text}})
         });

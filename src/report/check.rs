@@ -209,7 +209,7 @@ fn add_figures(page: &mut Page, report: &Report) {
     if !table.rows.is_empty() {
         page.heading("Bounds").table(table);
     }
-    for note in &report.notes {
+    for note in &report.caveats {
         page.note(prose(note));
     }
     super::run::add_assumptions(page, &report.assumptions);

@@ -254,7 +254,7 @@ pub fn describe_hazard(plan: &Plan, hazard: &Hazard) -> (&'static str, String) {
             (
                 "starved-join",
                 format!(
-                    "the join into {agent} never fires: it is still waiting for {}",
+                    "the join into {agent} is left waiting for {}, and does not fire",
                     missing.join(" and ")
                 ),
             )

@@ -183,3 +183,22 @@ agents:
     let report = finds(&scenario, "", &["error repeated-effect"]);
     assert_near(&report["findings"][0]["probability"], 0.25);
 }
+
+#[test]
+fn a_join_that_a_repeated_one_leaves_waiting_is_no_second_finding() {
+    let graph = "agents: {a: , b: , c: , d: , e: , f: }
+graph: [{from: a, to: [b, c]}, {from: c, to: d}, {from: b, to: e}, {from: d, to: e}, {from: [e, c], to: f}]";
+    finds(graph, "--as langgraph", &["error repeated-join"]);
+}
+
+#[test]
+fn work_that_multiplies_is_not_followed_to_the_guard() {
+    let graph = "agents: {a: , b: {model: none}, c: }
+graph: [{from: a, to: b}, {from: c, to: b}, {from: b, one_of: [a, end]}, {from: b, one_of: [c, end]}]";
+    let report = report(graph, "--as maf --max-states 200");
+    assert_eq!(report["findings"][0]["kind"], "repeated-join");
+    assert_eq!(
+        (&report["complete"], report["outcomes"].get("endless")),
+        (&json!(false), None)
+    );
+}

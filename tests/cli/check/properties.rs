@@ -76,10 +76,10 @@ fn every_witness_replays_to_its_fault() {
     for_each_case(|plan, report| {
         require(
             !report
-                .notes
+                .caveats
                 .iter()
                 .any(|note| note.contains("not be confirmed")),
-            || format!("{:?}", report.notes),
+            || format!("{:?}", report.caveats),
         )?;
         report.findings.iter().try_for_each(|finding| {
             let runs: Vec<_> = finding
@@ -193,7 +193,7 @@ fn leaving_out_orders_changes_no_result() {
             },
         );
         let is_cut = reduced
-            .notes
+            .caveats
             .iter()
             .any(|note| note.contains("too many orders"));
         if !reduced.complete || !full.complete || is_cut {
