@@ -38,7 +38,8 @@ impl Mappings {
 
     /// The construct that the team is built with, or else the framework's usual one for its pattern.
     pub fn construct(&self, team: &Team) -> Option<(&Mapping, &Construct)> {
-        let mapping = self.get(team.framework).filter(|_| !team.is_classic())?;
+        let is_mapped = !team.is_classic() && team.construct != CORE_RUNTIME;
+        let mapping = self.get(team.framework).filter(|_| is_mapped)?;
         let offered = mapping.constructs.get(&Orchestrator::from(team.pattern))?;
         let usual = offered
             .iter()
@@ -102,6 +103,8 @@ impl Team {
     }
 }
 
+/// The layer under AgentChat, whose rules the `autogen` mapping does not describe.
+pub(super) const CORE_RUNTIME: &str = "AgentRuntime";
 pub(super) const CLASSIC: &str = " (classic)";
 
 impl From<Pattern> for Orchestrator {

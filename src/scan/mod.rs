@@ -4,6 +4,7 @@
 //! `frameworks` and `config` say what that means. What cannot be resolved is listed, never guessed.
 
 mod config;
+mod encoding;
 mod entries;
 mod eval;
 mod frameworks;

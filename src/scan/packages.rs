@@ -32,6 +32,7 @@ pub const PACKAGES: &[(&str, Framework)] = &[
     ("deepagents", Framework::LangChain),
     ("crewai", Framework::CrewAi),
     ("autogen_agentchat", Framework::AutoGen),
+    ("autogen_core", Framework::AutoGen),
     ("autogen_ext", Framework::AutoGen),
     ("autogen", Framework::Ag2),
     ("ag2", Framework::Ag2),
@@ -135,7 +136,8 @@ pub fn builds(word: &str) -> bool {
         "Surfer",
         "GroupChatManager",
     ];
-    const FUNCTIONS: [&str; 18] = [
+    const FUNCTIONS: [&str; 19] = [
+        "from_config",
         "add_node",
         "add_edge",
         "add_sequence",

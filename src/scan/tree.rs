@@ -5,13 +5,15 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use ignore::overrides::OverrideBuilder;
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashMap;
 
+use super::encoding::decode;
 use super::syntax::{self, Language, Parsed, notebook};
 use super::{STACK_BYTES, Site, Unknown};
+use crate::files::{is_dash, unreadable};
 
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
 /// A notebook is mostly its outputs.
@@ -67,9 +69,12 @@ struct Content {
 
 impl Tree {
     pub fn open(path: &Path, excluded: &[String]) -> Result<Tree> {
+        if is_dash(path) {
+            bail!("cannot scan standard input\nhelp: name a folder or a file");
+        }
         let target = path
             .canonicalize()
-            .with_context(|| format!("cannot read {}", path.display()))?;
+            .map_err(|error| unreadable(path, &error))?;
         let single = !target.is_dir();
         let root = if single {
             target.parent().unwrap_or(&target)
@@ -202,9 +207,10 @@ impl Tree {
             self.warn_about(&file.path, 1, &format!("skipped: {why}"));
             Content::default()
         };
+        let warn = |line, why: &str| self.warn_about(&file.path, line, why);
         &file
             .content
-            .get_or_init(|| read(&file.path).unwrap_or_else(skip))
+            .get_or_init(|| read(&file.path, warn).unwrap_or_else(skip))
             .text
     }
 
@@ -327,7 +333,7 @@ pub fn language(path: &Path) -> Option<Language> {
     }
 }
 
-fn read(path: &Path) -> Result<Content, String> {
+fn read(path: &Path, warn: impl Fn(u32, &str)) -> Result<Content, String> {
     let is_notebook = extension(path) == "ipynb";
     let limit = if is_notebook {
         MAX_NOTEBOOK_BYTES
@@ -341,9 +347,16 @@ fn read(path: &Path) -> Result<Content, String> {
     if metadata.len() > limit {
         return Err(format!("larger than {} MB", limit >> 20));
     }
-    let text = decode(std::fs::read(path).map_err(|error| error.kind().to_string())?);
+    let (text, doubtful_line) =
+        decode(std::fs::read(path).map_err(|error| error.kind().to_string())?);
     if text.contains('\0') {
         return Err("not a text file".to_owned());
+    }
+    if let Some(line) = doubtful_line {
+        warn(
+            line,
+            "not UTF-8 or a declared encoding; read as Latin-1, so names may be garbled",
+        );
     }
     if !is_notebook {
         return Ok(Content {
@@ -356,32 +369,4 @@ fn read(path: &Path) -> Result<Content, String> {
         text: notebook.code,
         notebook_lines: notebook.lines,
     })
-}
-
-/// UTF-8, or UTF-16 with its mark. Anything else is read as Latin-1, which keeps all ASCII as it is.
-fn decode(bytes: Vec<u8>) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(
-            &bytes
-                .as_chunks()
-                .0
-                .iter()
-                .copied()
-                .map(unit)
-                .collect::<Vec<_>>(),
-        )
-    };
-    let text = match bytes.as_slice() {
-        [0xFF, 0xFE, ..] => utf16(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8(bytes)
-            .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect()),
-    };
-    if text.starts_with('\u{feff}') || text.contains('\r') {
-        return text
-            .trim_start_matches('\u{feff}')
-            .replace("\r\n", "\n")
-            .replace('\r', "\n");
-    }
-    text
 }

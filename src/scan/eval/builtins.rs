@@ -54,6 +54,31 @@ impl Evaluator<'_> {
                     ..args.clone()
                 },
             ))),
+            "dataclasses.replace"
+                if first
+                    .as_object()
+                    .is_some_and(|made| made.framework.is_some()) =>
+            {
+                let changes = Args {
+                    positional: Vec::new(),
+                    ..args.clone()
+                };
+                self.call_method(&first, &"clone".into(), changes)
+            }
+            "type" => Value::Class(first.as_object()?.class.clone()?),
+            "typing.get_args" | "typing_extensions.get_args" => {
+                self.list(first.as_object()?.subscript.as_ref()?.leaves())
+            }
+            "dict.fromkeys" => {
+                let (keys, inexact) = self.items(&first);
+                let value = args.positional.get(1).cloned().unwrap_or(Value::None);
+                let pairs = keys
+                    .into_iter()
+                    .map(|key| self.list(vec![key, value.clone()]))
+                    .collect();
+                let pairs = Value::List(self.new_list(pairs, inexact));
+                self.dict_of(&Args::of(vec![pairs]))
+            }
             "getattr" => match second {
                 Value::Str(name) => self.attribute(&first, &name),
                 _ => Value::Unknown,
@@ -62,10 +87,11 @@ impl Evaluator<'_> {
                 self.set_attribute(&first, &second.as_str()?.into(), args.at(2));
                 Value::None
             }
-            "os.getenv" | "os.environ.get" => Value::one_of([
-                args.named.get("default").cloned().unwrap_or(second),
-                Value::Unknown,
-            ]),
+            "os.getenv" | "os.environ.get" => {
+                let default = args.named.get("default").or(args.positional.get(1));
+                let variable = first.as_str().map_or(Value::Unknown, Value::environment);
+                Value::one_of(default.cloned().into_iter().chain([variable]))
+            }
             "importlib.import_module" => self.resolved(&Value::Import(Rc::new((
                 self.run.at.file,
                 first.as_str()?.into(),

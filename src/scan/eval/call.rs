@@ -94,6 +94,13 @@ impl Evaluator<'_> {
                     .insert(list.clone(), items.clone());
                 self.call_method(&items, name, args)
             }
+            Value::Class(class)
+                if class.member(name).is_none()
+                    && let Some(parent) = class.framework_base() =>
+            {
+                let inherited = format!("{parent}.{name}").into();
+                self.call_out(None, &inherited, args, Some(base.clone()))
+            }
             _ => self.builtin_method(base, name, &args).unwrap_or_else(|| {
                 let method = self.attribute(base, name);
                 self.call(&method, args)
@@ -119,7 +126,7 @@ impl Evaluator<'_> {
         }
         let original = owner
             .clone()
-            .filter(|owner| &*path == "clone" && owner.framework.is_some());
+            .filter(|owner| matches!(&*path, "clone" | "model_copy") && owner.framework.is_some());
         let object = match original {
             Some(original) => {
                 let mut all = original.args.borrow().clone();
@@ -253,10 +260,7 @@ impl Evaluator<'_> {
         if class.is_enum() {
             return args.at(0);
         }
-        let base = class
-            .imported_bases()
-            .find(|base| Framework::of_import(base).is_some())
-            .or(class.imported_bases().next());
+        let base = class.framework_base().or(class.imported_bases().next());
         let object = self.new_object(
             None,
             base.cloned().unwrap_or_else(|| "object".into()),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::containers::Dict;
-use super::{At, Evaluator, Value};
+use super::{Args, At, Evaluator, Value};
 use crate::scan::config::document::{self, Node};
 use crate::scan::syntax::Name;
 use crate::scan::tree::FileId;
@@ -53,6 +53,31 @@ impl Evaluator<'_> {
         self.afresh(At { file, line: 1 }, |this| {
             node.map_or(Value::Unknown, |node| this.data(&node, None, Some(file)))
         })
+    }
+
+    /// Records the call for which a piece of configuration stands.
+    pub fn declare(&mut self, path: &str, named: Vec<(&str, Value)>, at: At) -> Value {
+        let mut args = Args::default();
+        args.named
+            .extend(named.into_iter().map(|(name, value)| (name.into(), value)));
+        self.afresh(at, |this| {
+            this.call(&Value::Symbol(None, path.into()), args)
+        })
+    }
+
+    /// What a data file means by `package.module.name`.
+    pub fn dotted(&mut self, path: &str, at: At) -> Value {
+        let Some((module, name)) = path.rsplit_once('.') else {
+            return Value::Unknown;
+        };
+        let import = Value::Import(Rc::new((at.file, module.into(), Some(name.into()))));
+        self.afresh(at, |this| this.resolved(&import))
+    }
+
+    pub fn dict(&mut self, entries: Vec<(Value, Value)>) -> Value {
+        let dict = self.new_dict();
+        dict.entries.replace(entries);
+        Value::Dict(dict)
     }
 
     fn data(&mut self, node: &Node, key: Option<Name>, file: Option<FileId>) -> Value {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::containers::Named;
 use super::scope::Scope;
 use super::{At, Object, Value};
+use crate::scan::Framework;
 use crate::scan::syntax::{ClassDef, Def, Name};
 
 #[derive(Clone)]
@@ -84,8 +85,29 @@ impl Class {
             })
     }
 
+    pub fn framework_base(&self) -> Option<&Name> {
+        self.imported_bases()
+            .find(|base| Framework::of_import(base).is_some())
+    }
+
     pub fn is_enum(&self) -> bool {
         self.imported_bases().any(|base| base.starts_with("enum."))
+    }
+
+    /// In a `StrEnum`, `auto()` stands for the member's name in lower case.
+    pub fn name_automatic_members(&self) {
+        if !self.imported_bases().any(|base| &**base == "enum.StrEnum") {
+            return;
+        }
+        for (name, member) in self.scope.bindings() {
+            if member
+                .as_object()
+                .is_some_and(|call| &*call.path == "enum.auto")
+            {
+                self.scope
+                    .bind(name.clone(), Value::text(&name.to_lowercase()));
+            }
+        }
     }
 
     /// Its methods in the order written, those of its ancestors first.

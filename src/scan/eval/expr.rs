@@ -328,6 +328,7 @@ impl Evaluator<'_> {
             instance: RefCell::default(),
         });
         class.scope.class.get_or_init(|| class.clone());
+        class.name_automatic_members();
         (self.on_class)(self, &class);
         self.classes
             .entry(class.scope.file)

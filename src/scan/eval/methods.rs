@@ -173,6 +173,15 @@ impl Evaluator<'_> {
             }
             "join" => return Some(self.join(&whole, first)),
             "entries" => return self.builtin("enumerate", &Args::of(vec![whole])),
+            "reduce" if !list.inexact.get() => {
+                let (items, start) = (self.items(&whole).0, args.positional.get(1)?.clone());
+                return Some(items.into_iter().zip(0..).fold(start, |sum, (item, n)| {
+                    self.call(
+                        &first,
+                        Args::of(vec![sum, item, Value::Int(n), whole.clone()]),
+                    )
+                }));
+            }
             "map" | "flatMap" | "forEach" | "filter" | "find" => {
                 return Some(self.with_callback(&whole, name, &first));
             }

@@ -183,8 +183,12 @@ impl<'t> Evaluator<'t> {
         self.run.branch > born
     }
 
+    /// The code that a data file names is Python too.
     fn is_python(&self, file: FileId) -> bool {
-        self.tree.files[file].language == Some(super::syntax::Language::Python)
+        matches!(
+            self.tree.files[file].language,
+            None | Some(super::syntax::Language::Python)
+        )
     }
 
     fn new_list(&mut self, mut items: Vec<Value>, inexact: bool) -> Rc<List> {

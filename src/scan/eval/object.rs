@@ -25,7 +25,7 @@ pub struct Object {
     pub class: Option<Rc<Class>>,
     /// Named arguments and attributes are one.
     pub args: RefCell<Args>,
-    /// What stood in brackets, as in `Agent[Context](...)`.
+    /// What stood in brackets, as in `Agent[Context](...)`, or the subclass on which a class method was called.
     pub subscript: Option<Value>,
     /// Calls of its methods.
     pub uses: RefCell<Vec<Rc<Object>>>,

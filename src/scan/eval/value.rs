@@ -10,6 +10,7 @@ use crate::scan::packages::last_word;
 use crate::scan::syntax::Name;
 use crate::scan::tree::FileId;
 
+const ENVIRONMENT: &str = "process.env.";
 const MAX_ALTERNATIVES: usize = 64;
 const MAX_VAGUE_ALTERNATIVES: usize = 6;
 
@@ -51,6 +52,22 @@ pub enum Value {
 impl Value {
     pub fn text(text: &str) -> Value {
         Value::Str(text.into())
+    }
+
+    pub fn environment(variable: &str) -> Value {
+        Value::Keyed(format!("{ENVIRONMENT}{variable}").into())
+    }
+
+    /// If it is one text unless an environment variable says otherwise: that text, and the variable.
+    pub fn environment_default(&self) -> Option<(&str, &str)> {
+        match self.options() {
+            [Value::Str(text), Value::Keyed(key)]
+            | [
+                Value::Keyed(key) | Value::Symbol(None, key),
+                Value::Str(text),
+            ] => Some((text, key.strip_prefix(ENVIRONMENT)?)),
+            _ => None,
+        }
     }
 
     pub fn one_of(values: impl IntoIterator<Item = Value>) -> Value {

@@ -6,12 +6,35 @@ use super::Reader;
 use super::draft::Draft;
 use super::members::Member;
 use crate::scan::eval::{Object, Value};
-use crate::scan::{HandoffKind, Pattern, Pick, Route};
+use crate::scan::{Agent, Framework, HandoffKind, Pattern, Pick, Route};
+
+fn pattern(team: &Object) -> Option<Pattern> {
+    match team.word() {
+        _ if team.framework != Some(Framework::AutoGen) => None,
+        "RoundRobinGroupChat" => Some(Pattern::RoundRobin),
+        "Swarm" => Some(Pattern::Handoff),
+        "SelectorGroupChat" | "MagenticOneGroupChat" => Some(Pattern::Selector),
+        "GraphFlow" => Some(Pattern::Static),
+        _ => None,
+    }
+}
+
+fn team_of(value: &Value) -> Option<Rc<Object>> {
+    value
+        .only()?
+        .as_object()
+        .filter(|team| pattern(team).is_some())
+        .cloned()
+}
 
 impl Reader<'_> {
     /// A subclass that writes its own replies may hand off in them.
     pub(super) fn autogen_member(&mut self, member: &mut Member) {
         let agent = member.object.clone();
+        if agent.word() == "SocietyOfMindAgent" {
+            let team = agent.arg(1, &["team"]).as_ref().and_then(team_of);
+            member.agent.runs = team.map(|team| self.site(team.at));
+        }
         for name in ["on_messages", "on_messages_stream"] {
             let Some(Value::Function(reply)) =
                 agent.class.as_ref().and_then(|class| class.member(name))
@@ -30,14 +53,28 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn autogen(&mut self, team: &Rc<Object>) {
-        let pattern = match team.word() {
-            "RoundRobinGroupChat" => Pattern::RoundRobin,
-            "Swarm" => Pattern::Handoff,
-            "SelectorGroupChat" | "MagenticOneGroupChat" => Pattern::Selector,
-            "GraphFlow" => Pattern::Static,
-            _ => return,
+    /// A team that takes part in another, or that a `TeamTool` runs. Without a name, it has the tool's or its class's.
+    pub(super) fn inner_team(&self, value: &Value) -> Option<Rc<Member>> {
+        let tool = value
+            .as_object()
+            .filter(|tool| tool.is(Framework::AutoGen, &["TeamTool"]));
+        let team = match tool {
+            Some(tool) => team_of(&tool.arg(0, &["team"])?)?,
+            None => team_of(value)?,
         };
+        let name = team.given(&["name"]).or_else(|| tool?.arg(1, &["name"]));
+        let name = name.as_ref().map_or(Some(team.word()), Value::as_str);
+        let agent = Agent {
+            name: name.unwrap_or_default().to_owned(),
+            site: self.site(team.at),
+            runs: Some(self.site(team.at)),
+            ..Agent::default()
+        };
+        Some(Rc::new(Member::new(&team, Framework::AutoGen, agent)))
+    }
+
+    pub(super) fn autogen(&mut self, team: &Rc<Object>) {
+        let Some(pattern) = pattern(team) else { return };
         let mut draft = self.draft(team, team.word(), pattern);
         let builder = team
             .arg(1, &["graph"])

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::Reader;
-use super::members::{model_of, tokens};
+use super::members::tokens;
+use super::models::model_of;
 use super::tools::{RUNS, tool_name};
 use crate::scan::eval::{Object, Probe, STORE, Value};
 use crate::scan::{Agent, AgentKind, StateKey, Write};
@@ -23,6 +24,8 @@ const MODEL_CALLS: &[&str] = &[
     "predict",
     "chat",
     "get_response",
+    "on_messages",
+    "create_stream",
 ];
 /// Calls that wait for the outside world, or end the process.
 const PAUSES: &[&str] = &[

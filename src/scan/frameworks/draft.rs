@@ -147,7 +147,7 @@ impl Reader<'_> {
             .collect();
         let members: Vec<_> = known
             .iter()
-            .filter_map(|option| self.member(option))
+            .filter_map(|option| self.member(option).or_else(|| self.inner_team(option)))
             .collect();
         if members.len() != 1 || known.len() != 1 {
             draft.team.doubt(

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Reader;
+use super::models::model_of;
 use crate::scan::eval::{At, Object, Value};
 use crate::scan::syntax::Name;
 use crate::scan::{Agent, AgentKind, Framework, HandoffKind, Site, StateKey, Unknown};
@@ -74,20 +75,6 @@ const PROMPTS: &[&str] = &[
     "goal",
     "backstory",
 ];
-const MODELS: &[&str] = &[
-    "model",
-    "model_name",
-    "model_id",
-    "llm",
-    "model_client",
-    "chat_client",
-    "client",
-    "llm_config",
-    "config_list",
-    "config",
-    "azure_deployment",
-    "deployment_name",
-];
 const SETTINGS: &[&str] = &[
     "max_iter",
     "max_iterations",
@@ -117,6 +104,7 @@ impl Reader<'_> {
             Some(Framework::Swarm) if word == "create_triage_agent" => true,
             Some(Framework::Swarm | Framework::CrewAi) => is_class && word == "Agent",
             Some(Framework::Adk | Framework::Ag2) => is_class,
+            Some(Framework::AutoGen) if object.path.starts_with("autogen_core") => false,
             Some(Framework::AutoGen) => {
                 is_class || matches!(word, "MultimodalWebSurfer" | "FileSurfer" | "VideoSurfer")
             }
@@ -158,7 +146,8 @@ impl Reader<'_> {
 
     pub(super) fn runtime_name(&self, object: &Object) -> Option<String> {
         let name = self.name_argument(object, self.agent_framework(object)?)?;
-        Some(name.as_str()?.to_owned()).filter(|name| !name.is_empty())
+        let default = name.environment_default().map(|(default, _)| default);
+        Some(name.as_str().or(default)?.to_owned()).filter(|name| !name.is_empty())
     }
 
     /// The names that an agent may have, if all are known, as when one is looked up in a table.
@@ -237,6 +226,13 @@ impl Reader<'_> {
             let why =
                 "some of this agent's arguments come from a mapping that could not be resolved";
             member.doubt(self.site(object.at), why);
+        }
+        let name = self.name_argument(object, framework).unwrap_or_default();
+        if let Some((default, variable)) = name.environment_default() {
+            let why = format!(
+                "`{default}` is a default name, which the environment variable `{variable}` replaces"
+            );
+            member.doubt(self.site(object.at), &why);
         }
         self.read_prompt(&mut member);
         self.read_tools(&mut member);
@@ -318,51 +314,6 @@ pub fn longest_text(value: &Value) -> String {
 
 pub fn tokens(text: &str) -> u64 {
     Tokenizer::Estimate.count(text).into()
-}
-
-/// The model's name, through clients, wrappers and configuration lists.
-pub fn model_of(object: &Rc<Object>) -> Option<String> {
-    let mut pending = vec![Value::Object(object.clone())];
-    for _ in 0..32 {
-        match pending.pop()? {
-            Value::Str(name) if name.len() < 100 && !name.is_empty() => {
-                return Some(name.to_string());
-            }
-            list @ (Value::List(_) | Value::OneOf(_)) => {
-                pending.extend(list.leaves().into_iter().take(4).rev())
-            }
-            holder => {
-                if let Value::Object(object) = &holder {
-                    pending.extend(object.owner.clone().map(Value::Object));
-                    let takes_model_first = [
-                        "init_chat_model",
-                        "create_agent",
-                        "create_react_agent",
-                        "LiteLlm",
-                        "LLM",
-                        "LLMConfig",
-                        "ChatOpenAI",
-                    ];
-                    let takes_client_first = object.is(Framework::Maf, &["Agent", "ChatAgent"]);
-                    pending.extend(object.arg(0, &[]).filter(|_| {
-                        takes_client_first || takes_model_first.contains(&object.word())
-                    }));
-                }
-                let is_model = |(key, value): &(&&str, Value)| {
-                    value.as_str().is_none() || !key.contains("config") && !key.ends_with("client")
-                };
-                pending.extend(
-                    MODELS
-                        .iter()
-                        .rev()
-                        .filter_map(|key| Some((key, holder.get(key)?)))
-                        .filter(is_model)
-                        .map(|(_, value)| value),
-                );
-            }
-        }
-    }
-    None
 }
 
 /// Swarm's early `create_triage_agent`.

@@ -1,9 +1,11 @@
 //! The recognisers: what each framework's recorded calls mean. `members`, `tools`, `body` and `draft` are shared.
 
 mod adk;
+mod adk_config;
 mod ag2;
 mod ag2_network;
 mod autogen;
+mod autogen_core;
 mod body;
 mod crewai;
 mod draft;
@@ -13,6 +15,7 @@ mod langgraph;
 mod loose;
 mod maf;
 mod members;
+mod models;
 mod state;
 mod tools;
 
@@ -46,6 +49,7 @@ pub(super) struct Reader<'t> {
 pub fn read(tree: &Tree, entries: &[FileId]) -> Scan {
     let mut ev = Evaluator::new(tree, crewai::load_configs);
     ev.explore(entries);
+    adk_config::declare_agents(&mut ev);
     let objects = ev.objects.clone();
     let mut reader = Reader {
         ev,
@@ -69,6 +73,7 @@ pub fn read(tree: &Tree, entries: &[FileId]) -> Scan {
             _ => {}
         }
     }
+    reader.runtimes(&objects);
     reader.flows();
     reader.loose_agents(&objects);
     reader.stray_calls(&objects);

@@ -68,6 +68,7 @@ impl Reader<'_> {
         if let Some(call) = tool.as_object().filter(|call| call.framework.is_some()) {
             let called = match call.word() {
                 "as_tool" => Some(call.owner.clone().map_or(Value::Unknown, Value::Object)),
+                "TeamTool" => Some(tool.clone()),
                 "AgentTool" | "subagent_tool" => Some(call.arg(0, &["agent"]).unwrap_or_default()),
                 _ => None,
             };

@@ -336,3 +336,28 @@ print("a"); Agent(name="after")
     .has("agents", "a.py:18, a.py:20, a.py:21", place)
     .has("warnings", "", place);
 }
+
+#[test]
+fn a_name_from_the_environment_is_its_default_and_is_marked() {
+    let found = scan(
+        r#"
+=== a.py
+import os
+from agents import Agent
+clerk = Agent(name=os.getenv("CLERK", "clerk"))
+Agent(name=os.environ.get("DESK") or "desk", handoffs=[clerk])
+Agent(name=os.getenv("BARE"))
+Agent(name=input() or "guess")
+=== b.ts
+import { Agent } from "@openai/agents";
+new Agent({ name: process.env.PORTER ?? "porter" });
+"#,
+    )
+    .agents("clerk, desk, porter")
+    .handoffs("desk>clerk")
+    .unknown("a.py:3, a.py:4, a.py:5, a.py:6, b.ts:2");
+    assert_eq!(
+        found.0["unknown"][0]["why"],
+        "`clerk` is a default name, which the environment variable `CLERK` replaces"
+    );
+}

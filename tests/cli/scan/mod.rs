@@ -1,10 +1,13 @@
 //! `scan`, on small codebases that each show one way of writing a team.
 
+mod adk_config;
+mod autogen;
 mod checks;
 mod configs;
 mod evaluator;
 mod frameworks;
 mod graphs;
+mod library;
 mod robustness;
 mod scenarios;
 
@@ -24,6 +27,22 @@ fn within(command: &str, files: &str) -> Invocation {
         agentprim(command).in_temp_folder(),
         |command, (name, text)| command.file(name, text),
     )
+}
+
+/// Each team's scenario loads and runs, and `check` finds no error.
+#[track_caller]
+fn runs_and_is_sound(files: &str) {
+    let first = within("scan --format json", files).run().success();
+    for team in found(&first).all("orchestrators", |team| text(&team["team"])) {
+        let written = first
+            .then("scan --scenario - --team")
+            .arg(&team)
+            .run()
+            .success();
+        let run = agentprim("simulate -").stdin(&written.stdout).run();
+        assert!(run.stdout.contains("Outcome"), "{}", run.stderr);
+    }
+    first.then("check .").run().success();
 }
 
 struct Found(Value);

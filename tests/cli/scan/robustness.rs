@@ -47,7 +47,7 @@ fn broken_huge_binary_and_foreign_files() {
         .agents("good, before, after, café, wide")
         .has(
             "warnings",
-            "binary.py:1, broken.py:3, huge.py:1, notes.ipynb:1",
+            "binary.py:1, broken.py:3, huge.py:1, latin.py:3, notes.ipynb:1",
             place,
         );
 }
@@ -116,6 +116,39 @@ fn a_missing_path_is_bad_input() {
             .run()
             .exits(2)
             .stderr
-            .contains("cannot read nowhere")
+            .contains("cannot read `nowhere`: no such file\n")
     );
+}
+
+#[test]
+fn standard_input_is_refused_plainly() {
+    let stderr = within("scan -", "").run().exits(2).stderr;
+    assert!(stderr.contains("cannot scan standard input"), "{stderr}");
+}
+
+#[test]
+fn a_coding_line_is_followed_and_a_missing_one_is_a_warning() {
+    let file = |head: &str, name: &[u8]| {
+        [
+            head.as_bytes(),
+            b"\nfrom agents import Agent\nAgent(name='",
+            name,
+            b"')",
+        ]
+        .concat()
+    };
+    let outcome = within("scan --format json", "")
+        .file("gbk.py", file("# -*- coding: gbk -*-", b"\xd6\xd0\xce\xc4"))
+        // Its second byte is a backslash in ASCII.
+        .file(
+            "sjis.py",
+            file("#!/bin/python\n# vim: fileencoding=cp932", b"\x95\x5c"),
+        )
+        .file("latin.py", file("# coding=latin_1", b"caf\xe9"))
+        .file("silent.py", file("", b"\xd6\xd0"))
+        .run()
+        .success();
+    found(&outcome)
+        .agents("中文, 表, café, ÖÐ")
+        .has("warnings", "silent.py:3", place);
 }

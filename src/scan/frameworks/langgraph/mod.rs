@@ -8,7 +8,8 @@ use std::rc::Rc;
 
 use super::Reader;
 use super::draft::Draft;
-use super::members::{longest_text, model_of, tokens};
+use super::members::{longest_text, tokens};
+use super::models::model_of;
 use crate::scan::eval::{Object, Value};
 use crate::scan::{Agent, Framework, HandoffKind, Pattern, Route};
 
