@@ -65,6 +65,9 @@ impl Evaluator<'_> {
                 };
                 self.call_method(&first, &"clone".into(), changes)
             }
+            "type" if args.positional.len() == 3 => {
+                self.class_of_parts(first.as_str()?, &second, &args.at(2))
+            }
             "type" => Value::Class(first.as_object()?.class.clone()?),
             "typing.get_args" | "typing_extensions.get_args" => {
                 self.list(first.as_object()?.subscript.as_ref()?.leaves())
@@ -115,7 +118,17 @@ impl Evaluator<'_> {
             "open" | "fs.readFileSync" => self.read_file(first.as_str()?),
             "yaml.safe_load" | "yaml.load" | "yaml.full_load" | "json.load" | "json.loads"
             | "JSON.parse" => self.load(first.as_str()?),
-            _ => return self.sequence_builtin(path, args),
+            "any" | "all" => {
+                let (items, inexact) = self.items(&first);
+                let (decisive, truths) = (path == "any", items.iter().map(Value::truth));
+                let answers: Vec<bool> = truths.collect::<Option<_>>().filter(|_| !inexact)?;
+                Value::Bool(answers.contains(&decisive) == decisive)
+            }
+            _ => {
+                return self
+                    .path_builtin(path, args)
+                    .or_else(|| self.sequence_builtin(path, args));
+            }
         })
     }
 

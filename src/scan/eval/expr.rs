@@ -307,6 +307,33 @@ impl Evaluator<'_> {
         let decorators = self.all(frame, &def.decorators).0;
         let scope = Scope::new(frame.scope.file, Some(frame.scope.clone()), self.tick());
         self.block(&mut Frame::new(scope.clone()), &def.body);
+        self.define_class(def, bases, scope, decorators)
+    }
+
+    /// `type(name, bases, members)`.
+    pub(super) fn class_of_parts(&mut self, name: &str, bases: &Value, members: &Value) -> Value {
+        let At { file, line } = self.run.at;
+        let def = Arc::new(ClassDef {
+            name: name.into(),
+            line,
+            ..ClassDef::default()
+        });
+        let scope = Scope::new(file, None, self.tick());
+        for (name, member) in members.entries() {
+            if let Value::Str(name) = name {
+                scope.bind(name, member);
+            }
+        }
+        self.define_class(&def, bases.leaves(), scope, Vec::new())
+    }
+
+    fn define_class(
+        &mut self,
+        def: &Arc<ClassDef>,
+        bases: Vec<Value>,
+        scope: Rc<Scope>,
+        decorators: Vec<Value>,
+    ) -> Value {
         let parents = bases.iter().filter_map(|base| {
             if let Value::Class(class) = base {
                 Some(class)

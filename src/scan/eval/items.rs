@@ -105,6 +105,10 @@ impl Evaluator<'_> {
             (Value::Class(class), Value::Str(name)) if class.is_enum() => {
                 class.member(name).unwrap_or_default()
             }
+            (Value::Str(text), Value::Int(0)) => text
+                .chars()
+                .next()
+                .map_or(Value::Unknown, |first| Value::text(&first.to_string())),
             (Value::Class(_), _) => base.clone(),
             (Value::Symbol(None, path), _) if is_type(path) => {
                 let mut generic = self.new_object(None, path.clone(), Args::default());
@@ -165,6 +169,16 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn slice(&mut self, base: &Value, start: &Value, end: &Value) -> Value {
+        if let Some(text) = base.as_str().filter(|text| text.len() <= MAX_ITEMS / 8) {
+            let letters = self.list(text.split_inclusive(|_| true).map(Value::text).collect());
+            let kept = self.slice(&letters, start, end);
+            let is_known = kept.is_exact();
+            return if is_known {
+                self.concatenate(&kept.leaves())
+            } else {
+                Value::Unknown
+            };
+        }
         let Value::List(_) = base else {
             return Value::Unknown;
         };

@@ -85,6 +85,7 @@ impl Evaluator<'_> {
                     .map(|folder| Value::text(&folder.to_string_lossy()))
                     .collect(),
             ),
+            Value::Str(path) => super::paths::part(path, name).unwrap_or_default(),
             Value::Unknown | Value::Keyed(_) => symbol(None, "?", name),
             _ => Value::Unknown,
         }

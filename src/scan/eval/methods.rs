@@ -86,7 +86,7 @@ impl Evaluator<'_> {
                 );
                 return Some(self.join(&parts, second));
             }
-            _ => return None,
+            _ => return self.path_method(text, name, args),
         };
         Some(Value::text(&plain))
     }

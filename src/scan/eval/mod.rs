@@ -15,6 +15,7 @@ mod methods;
 mod modules;
 mod object;
 mod operators;
+mod paths;
 mod scope;
 mod stmt;
 mod value;

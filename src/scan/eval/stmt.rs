@@ -44,7 +44,7 @@ impl Evaluator<'_> {
                     Some(holds) => self.block(frame, if holds { then } else { otherwise }),
                     None => self.either(
                         frame,
-                        |this, frame| this.block(frame, then),
+                        |this, frame| this.block_where(frame, test, then),
                         |this, frame| this.block(frame, otherwise),
                     ),
                 };
@@ -67,6 +67,41 @@ impl Evaluator<'_> {
             Stmt::ImportAll(module) => frame.scope.stars.borrow_mut().push(module.clone()),
         }
         Flow::Next
+    }
+
+    /// Runs a block in which `test` holds. Under `if name in table`, the name is one of the table's texts.
+    fn block_where(&mut self, frame: &mut Frame, test: &Expr, body: &[Stmt]) -> Flow {
+        let Some((name, old, narrowed)) = self.narrowed(frame, test) else {
+            return self.block(frame, body);
+        };
+        self.bind(&frame.scope, name, narrowed.clone());
+        let flow = self.block(frame, body);
+        if frame.scope.own(name).is_some_and(|now| now.same(&narrowed)) {
+            self.bind(&frame.scope, name, old);
+        }
+        flow
+    }
+
+    /// The local name that is tested, its value, and what is left of that.
+    fn narrowed<'e>(
+        &mut self,
+        frame: &mut Frame,
+        test: &'e Expr,
+    ) -> Option<(&'e Name, Value, Value)> {
+        let Expr::Binary(Op::In, item, table) = test else {
+            return None;
+        };
+        let (Expr::Name(name), Expr::Name(_) | Expr::Attr(..) | Expr::List(_)) =
+            (&**item, &**table)
+        else {
+            return None;
+        };
+        let (old, table) = (frame.scope.own(name)?, self.eval(frame, table));
+        let (mut texts, inexact) = self.items(&table);
+        texts.retain(|text| old.equals(text) != Some(false));
+        let is_known =
+            !inexact && !texts.is_empty() && texts.iter().all(|text| text.as_str().is_some());
+        is_known.then(|| (name, old, Value::one_of(texts)))
     }
 
     pub(super) fn test(&mut self, frame: &mut Frame, test: &Expr) -> Option<bool> {

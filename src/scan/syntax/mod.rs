@@ -139,7 +139,7 @@ pub enum ParamKind {
     NamedRest,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct ClassDef {
     pub name: Name,
     pub bases: Vec<Expr>,
