@@ -33,6 +33,8 @@ pub struct Gathering<'a, 'p> {
     survey: &'a Survey<'p>,
     options: &'a Options,
     shown: IndexMap<Cause, Shown>,
+    /// Those that a run has failed to show, though another may have since.
+    unconfirmed: Vec<Cause>,
     pub loop_endings: Vec<LoopEnding>,
     /// Why some fault may have been missed.
     pub gaps: Vec<String>,
@@ -46,6 +48,7 @@ impl<'a, 'p> Gathering<'a, 'p> {
             survey,
             options,
             shown: IndexMap::new(),
+            unconfirmed: Vec::new(),
             loop_endings: Vec::new(),
             gaps: Vec::new(),
         };
@@ -117,10 +120,7 @@ impl<'a, 'p> Gathering<'a, 'p> {
         match show(self.plan, route, explored.model.amounts, first, is_it) {
             Some(shown) => self.add(cause.clone(), shown),
             None if self.survey.ledger_steers() => {}
-            None => self.gaps.push(format!(
-                "a possible `{}` could not be confirmed by a run",
-                cause.kind
-            )),
+            None => self.unconfirmed.push(cause.clone()),
         }
     }
 
@@ -227,6 +227,16 @@ impl<'a, 'p> Gathering<'a, 'p> {
         self.show_expectations(&|cause| errors.contains(&(cause.kind, cause.subject)));
         findings.extend(self.judge(|cause| cause.kind == Kind::Expectation, for_odds));
         let mut findings: Vec<_> = findings.into_iter().map(|(_, finding)| finding).collect();
+        let never_shown = self
+            .unconfirmed
+            .iter()
+            .filter(|&cause| !self.shown.contains_key(cause));
+        self.gaps.extend(never_shown.map(|cause| {
+            format!(
+                "a possible `{}` could not be confirmed by a run",
+                cause.kind
+            )
+        }));
         let main = self.survey.main();
         if main.graph.is_complete && self.gaps.is_empty() && !super::bounds::is_cut_unevenly(main) {
             let ran: Vec<_> = (0..self.plan.agents.len())
