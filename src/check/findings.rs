@@ -3,6 +3,7 @@
 use super::bounds::LoopEnding;
 use super::cause::{Cause, Incident, Sighting, is_planned_stop};
 
+use super::consequence::{cuts_runs_off, is_part_of_another, may_break};
 use super::graph::{Edge, To};
 use super::likelihood::likelihood;
 use super::model::Amounts;
@@ -10,13 +11,12 @@ use super::order::races;
 use super::result::{Finding, Kind, Level};
 use super::search::Explored;
 use super::survey::Survey;
-use super::unreached::{led_to_from, unreached};
+use super::unreached::unreached;
 use super::witness::{Route, Runner, Trail, first_option, last_option, show};
 use super::{Options, words};
-use crate::engine::{Ending, Hazard, HazardKind, OutcomeKind};
+use crate::engine::{Ending, OutcomeKind};
 use crate::scenario::Plan;
-use crate::scenario::jinja::Var;
-use crate::scenario::plan::{AgentId, Condition};
+use crate::scenario::plan::AgentId;
 use indexmap::{IndexMap, IndexSet};
 
 pub struct Shown {
@@ -288,10 +288,9 @@ impl<'a, 'p> Gathering<'a, 'p> {
         wanted: impl Fn(&Cause) -> bool,
         for_odds: Option<&Explored>,
     ) -> Vec<(Cause, Finding)> {
-        let causes = self
-            .shown
-            .iter()
-            .filter(|(cause, shown)| wanted(cause) && !self.is_part_of_another(cause, shown));
+        let causes = self.shown.iter().filter(|(cause, shown)| {
+            wanted(cause) && !is_part_of_another(self.plan, &self.shown, cause, shown)
+        });
         let judged = causes.map(|(cause, shown)| {
             let (certain, probability) = likelihood(self.survey, cause, &shown.incident, for_odds);
             let is_planned = shown
@@ -318,74 +317,4 @@ impl<'a, 'p> Gathering<'a, 'p> {
         });
         judged.collect()
     }
-
-    fn is_part_of_another(&self, cause: &Cause, shown: &Shown) -> bool {
-        let runs_twice = |agent| {
-            self.shown
-                .contains_key(&Cause::new(Kind::RepeatedJoin, Level::Error, agent))
-        };
-        let has_graver_twin = cause.level == Level::Warning
-            && self.shown.contains_key(&Cause {
-                level: Level::Error,
-                ..cause.clone()
-            });
-        has_graver_twin
-            || match &shown.incident {
-                &Incident::Hazard(Hazard {
-                    agent,
-                    kind: HazardKind::UnseenInput { .. },
-                    ..
-                }) => runs_twice(agent),
-                &Incident::Hazard(Hazard {
-                    agent,
-                    kind: HazardKind::LostUpdate { lost, .. },
-                    ..
-                }) => lost == agent && runs_twice(agent),
-                Incident::Hazard(Hazard {
-                    agent,
-                    kind: HazardKind::StarvedJoin { .. },
-                    ..
-                }) => {
-                    let twice = self.plan.agent_ids().filter(|&other| runs_twice(other));
-                    shown.trail.turns.contains(agent)
-                        && led_to_from(self.plan, twice).contains(agent)
-                }
-                Incident::Reordered { keys, .. } => {
-                    let writes =
-                        |agent: AgentId| keys.iter().any(|&key| self.plan[agent].writes(key));
-                    self.plan
-                        .agent_ids()
-                        .any(|agent| runs_twice(agent) && writes(agent))
-                }
-                _ => false,
-            }
-    }
-}
-
-/// Whether a fault after which the run goes on can change what this line reads.
-fn may_break(kind: Kind, line: &Condition) -> bool {
-    match kind {
-        Kind::Poisoning | Kind::OrphanToolCall | Kind::UnseenInput => false,
-        Kind::ReadBeforeWrite | Kind::LostUpdate => {
-            line.reads(|var| matches!(var, Var::Key(_) | Var::LastText | Var::Messages))
-        }
-        Kind::RepeatedEffect => line.reads(|var| matches!(var, Var::Uses(_))),
-        _ => true,
-    }
-}
-
-fn cuts_runs_off(kind: Kind) -> bool {
-    use Kind::*;
-    matches!(
-        kind,
-        EndlessLoop
-            | LimitReachable
-            | Deadlock
-            | StarvedJoin
-            | WriteConflict
-            | ReadBeforeWrite
-            | ContextOverflow
-            | RunError
-            | Expectation
-    )
 }

@@ -5,6 +5,7 @@
 
 mod bounds;
 mod cause;
+mod consequence;
 mod counters;
 mod demand;
 mod digest;

@@ -192,6 +192,19 @@ graph: [{from: a, to: [b, c]}, {from: c, to: d}, {from: b, to: e}, {from: d, to:
 }
 
 #[test]
+fn a_join_that_repeats_only_because_an_earlier_one_does_is_no_second_finding() {
+    let uneven = |rest: &str| {
+        format!("agents: {{a: , b: , c: , d: , e: , f: , g: }}
+graph: [{{from: a, to: [b, c]}}, {{from: c, to: d}}, {{from: b, to: e}}, {{from: d, to: e}}, {rest}]")
+    };
+    let behind = uneven("{from: e, to: f}, {from: f, to: g}, {from: g, to: f, when: turns.g < 1}");
+    let report = finds(&behind, "--as langgraph", &["error repeated-join"]);
+    assert_eq!(report["findings"][0]["agents"][0], "e");
+    let beside = uneven("{from: b, to: g}, {from: d, to: f}, {from: f, to: g}");
+    finds(&beside, "--as langgraph", &["error repeated-join"; 2]);
+}
+
+#[test]
 fn work_that_multiplies_is_not_followed_to_the_guard() {
     let graph = "agents: {a: , b: {model: none}, c: }
 graph: [{from: a, to: b}, {from: c, to: b}, {from: b, one_of: [a, end]}, {from: b, one_of: [c, end]}]";
