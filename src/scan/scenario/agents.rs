@@ -149,6 +149,7 @@ impl<'a> Writer<'a> {
             .into_iter()
             .map(|member| self.agent(depth + 1, member, Seat::Nested { may_end_loop }))
             .collect();
+        self.nested.extend(names.iter().cloned());
         if order == Order::Parallel {
             self.line(
                 depth,

@@ -17,7 +17,8 @@ impl Writer<'_> {
 
     pub(super) fn order(&mut self, steps: &[String], entry_step: Option<String>) {
         let team = self.team;
-        let entries: IndexSet<String> = team.entries().map(|name| self.name(name)).collect();
+        let mut entries: IndexSet<String> = team.entries().map(|name| self.name(name)).collect();
+        entries.retain(|name| !self.nested.contains(name));
         let mut entries = entry_step
             .clone()
             .map_or(Vec::from_iter(entries), |step| vec![step]);
@@ -40,7 +41,7 @@ impl Writer<'_> {
             entries.extend(
                 self.agent_names
                     .values()
-                    .next()
+                    .find(|name| !self.nested.contains(*name))
                     .filter(|_| entries.is_empty())
                     .cloned(),
             );

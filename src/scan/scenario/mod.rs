@@ -44,6 +44,8 @@ struct Writer<'a> {
     agent_names: IndexMap<&'a str, String>,
     tool_names: IndexMap<&'a str, String>,
     written: HashSet<&'a str>,
+    /// The scenario's names of those that are written inside another agent, where no run can start.
+    nested: HashSet<String>,
 }
 
 pub fn scenario(team: &Team, mappings: &Mappings) -> TeamScenario {
@@ -62,6 +64,7 @@ pub fn scenario(team: &Team, mappings: &Mappings) -> TeamScenario {
         agent_names: IndexMap::new(),
         tool_names: IndexMap::new(),
         written: HashSet::new(),
+        nested: HashSet::new(),
     };
     writer.agent_names = team
         .agents

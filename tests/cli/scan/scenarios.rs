@@ -99,3 +99,25 @@ fn scanned_probes_run_as_their_recordings_did() {
         );
     }
 }
+
+#[test]
+fn a_run_never_starts_inside_a_nested_team() {
+    let outcome = within(
+        "scan --scenario out.yaml",
+        r#"
+=== agent.py
+from google.adk.agents import Agent, SequentialAgent
+line = SequentialAgent(name="line", sub_agents=[Agent(name="first"), Agent(name="second")])
+root_agent = Agent(name=input(), sub_agents=[line])
+"#,
+    )
+    .run()
+    .success();
+    let run = outcome.then("simulate out.yaml --format json").run().json();
+    assert_eq!(
+        run["speakers"],
+        json!(["first", "second"]),
+        "{}",
+        outcome.read("out.yaml")
+    );
+}
