@@ -71,6 +71,8 @@ pub fn scenario(team: &Team, mappings: &Mappings) -> TeamScenario {
         .iter()
         .map(|agent| (agent.name.as_str(), writer.fresh(&agent.name)))
         .collect();
+    // An agent may take the default name of the lead, but a tool may not.
+    writer.taken.insert("lead".to_owned());
     writer.heading(found.map(|(_, construct)| construct.name.as_str()));
     writer.state();
     writer.members();

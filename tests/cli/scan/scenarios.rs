@@ -121,3 +121,17 @@ root_agent = Agent(name=input(), sub_agents=[line])
         outcome.read("out.yaml")
     );
 }
+
+#[test]
+fn a_tool_does_not_take_the_name_of_the_lead() {
+    let code = r#"
+=== main.py
+from agents import Agent, function_tool
+@function_tool
+def lead(): ...
+Agent(name="sales", tools=[lead])
+"#;
+    let outcome = within("scan --scenario out.yaml", code).run().success();
+    assert!(outcome.read("out.yaml").contains("call: lead_2"));
+    outcome.then("simulate out.yaml").run().success();
+}
