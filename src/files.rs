@@ -45,8 +45,10 @@ fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
 
 /// A file, or standard input for `-`.
 pub fn open(path: &Path) -> Result<Box<dyn Read>> {
+    if is_dash(path) {
+        return Ok(Box::new(io::stdin().lock()));
+    }
     match File::open(path) {
-        _ if is_dash(path) => Ok(Box::new(io::stdin().lock())),
         _ if path.is_dir() => bail!(
             "`{}` is a folder\nhelp: name a file inside it",
             path.display()

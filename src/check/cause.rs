@@ -32,6 +32,11 @@ impl Cause {
         }
     }
 
+    /// Whether `other` is this cause, at this level or a graver one.
+    pub fn is_shown_by(&self, other: &Cause) -> bool {
+        (other.kind, other.subject) == (self.kind, self.subject) && other.level <= self.level
+    }
+
     /// A loop of these agents, in the order of their ids, that has no way out.
     /// Agents that go again though nothing in the file leads back to them share one cause: their team's rule.
     pub fn endless(plan: &Plan, agents: &[AgentId]) -> Cause {

@@ -352,7 +352,7 @@ impl Demand {
 }
 
 /// Those of the effect tools that can fail, each with its agent.
-fn varying_effect_inputs(plan: &Plan) -> impl Iterator<Item = (AgentId, &Expression)> {
+pub fn varying_effect_inputs(plan: &Plan) -> impl Iterator<Item = (AgentId, &Expression)> {
     let may_be_retried = |call: &&Call| matches!(call.target, Target::Tool(id) if plan[id].effect && plan[id].may_fail());
     plan.agent_ids().flat_map(move |id| {
         let calls = plan[id]

@@ -4,7 +4,7 @@ use super::bounds::LoopEnding;
 use super::cause::{Cause, Incident, Sighting, is_planned_stop};
 
 use super::consequence::{cuts_runs_off, is_part_of_another, may_break};
-use super::graph::{Edge, To};
+use super::graph::Edge;
 use super::likelihood::likelihood;
 use super::model::Amounts;
 use super::order::races;
@@ -112,11 +112,7 @@ impl<'a, 'p> Gathering<'a, 'p> {
     /// A search that leaves out a count, a size or the time can meet what no real run gets to. That is no finding.
     fn show(&mut self, cause: &Cause, explored: &Explored, route: &Route) {
         let first = &explored.graph.causes[cause].sighting;
-        let seen_as = &first.cause;
-        let is_it = |sighting: &Sighting| {
-            (sighting.cause.kind, sighting.cause.subject) == (seen_as.kind, seen_as.subject)
-                && sighting.cause.level <= seen_as.level
-        };
+        let is_it = |sighting: &Sighting| first.cause.is_shown_by(&sighting.cause);
         match show(self.plan, route, explored.model.amounts, first, is_it) {
             Some(shown) => self.add(cause.clone(), shown),
             None if self.survey.ledger_steers() => {}
@@ -267,9 +263,7 @@ impl<'a, 'p> Gathering<'a, 'p> {
                 };
                 let condition = &self.plan.expectations[line].condition;
                 let explains = |edge: &Edge, other: &Cause| {
-                    let ends_run =
-                        matches!(edge.to, To::End(kind) if kind != OutcomeKind::Completed);
-                    is_error(other) && (ends_run || may_break(other.kind, condition))
+                    is_error(other) && (edge.fails() || may_break(other.kind, condition))
                 };
                 let way = graph.way(
                     0,

@@ -48,6 +48,13 @@ pub struct Edge {
     pub is_postponed: bool,
 }
 
+impl Edge {
+    /// The run ends here, and has not completed.
+    pub fn fails(&self) -> bool {
+        matches!(self.to, To::End(kind) if kind != OutcomeKind::Completed)
+    }
+}
+
 /// The first sighting of a cause.
 pub struct First {
     pub sighting: Sighting,

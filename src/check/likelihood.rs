@@ -2,10 +2,9 @@
 
 use super::bounds::is_cut_unevenly;
 use super::cause::{Cause, Incident};
-use super::graph::{Edge, Node, To};
+use super::graph::{Edge, Node};
 use super::search::Explored;
 use super::survey::Survey;
-use crate::engine::OutcomeKind;
 use crate::scenario::jinja::Var;
 
 /// Whether every run shows it, and its probability. `for_odds` is the search whose probabilities hold.
@@ -25,9 +24,7 @@ pub fn likelihood(
     };
     let of = |explored: &Explored, with_odds: bool| {
         let graph = &explored.graph;
-        let is_it = |other: &Cause| {
-            (other.kind, other.subject) == (cause.kind, cause.subject) && other.level <= cause.level
-        };
+        let is_it = |other: &Cause| cause.is_shown_by(other);
         let shows = |edge: &Edge| edge.causes != 0 && graph.causes_of(edge).any(is_it);
         let is_its_trap = |nodes: &[Node]| {
             *cause == Cause::endless(plan, &graph.agents_in(&explored.components, nodes))
@@ -42,10 +39,7 @@ pub fn likelihood(
     };
     let is_only_ending = |explored: &Explored| {
         let graph = &explored.graph;
-        let mut endings = graph
-            .edges
-            .iter()
-            .filter(|edge| matches!(edge.to, To::End(kind) if kind != OutcomeKind::Completed));
+        let mut endings = graph.edges.iter().filter(|edge| edge.fails());
         matches!(*incident, Incident::Ended(_))
             && !explored.traces.shares_a_limit
             && explored.traps().next().is_none()

@@ -68,6 +68,7 @@ pub fn races(explored: &Explored, budget: Budget) -> (Vec<Race>, bool) {
         swaps
             .unsettled
             .retain(|&key| !graph.is_complete || endings.differ_in(key));
+        swaps.model = swaps.model.of_keys(&swaps.unsettled);
         let tried_all = swaps.try_all(graph, MOST_STEPS);
         is_complete = swaps.unsettled.is_empty() || (tried_all && graph.is_complete);
     }
@@ -94,7 +95,7 @@ struct Swaps<'p> {
 impl Swaps<'_> {
     /// Tells whether it has tried every swap, with all later choices.
     fn try_all(&mut self, graph: &Graph, steps: usize) -> bool {
-        (self.steps_left, self.model) = (steps, self.model.of_keys(&self.unsettled));
+        self.steps_left = steps;
         let pairs = (0..graph.node_count() as Node).flat_map(|node| {
             let actions: Vec<_> = graph
                 .actions(node)

@@ -5,7 +5,7 @@
 //! 3. With sizes and time too, if a window, a budget or a condition depends on them.
 
 use super::counters::{Counter, Counters};
-use super::demand::Roots;
+use super::demand::{Roots, varying_effect_inputs};
 use super::graph::{Begins, To};
 use super::loops::{Lasso, Loops};
 use super::model::{Amounts, Model};
@@ -99,8 +99,8 @@ impl<'p> Survey<'p> {
             uncounted: None,
             sized: Vec::new(),
         };
-        survey.count(all, budget, |counters| model(Roots::EXPECTATIONS, counters));
-        survey.measure_sizes(budget);
+        survey.count(all, |counters| model(Roots::EXPECTATIONS, counters));
+        survey.measure_sizes();
         survey
     }
 
@@ -113,7 +113,8 @@ impl<'p> Survey<'p> {
         std::iter::once(self.main()).chain(&self.sized)
     }
 
-    fn count(&mut self, all: Counters, budget: Budget, model: impl Fn(Counters) -> Model<'p>) {
+    fn count(&mut self, all: Counters, model: impl Fn(Counters) -> Model<'p>) {
+        let budget = self.budget;
         let first = &self.loops.explored;
         let is_finite = first.graph.is_complete && !first.has_cycles();
         let longest = is_finite
@@ -121,7 +122,7 @@ impl<'p> Survey<'p> {
             .flatten()
             .unwrap_or(f64::INFINITY);
         let mut counters = all.only(|ceiling| ceiling.steers || ceiling.max as f64 <= longest);
-        if self.has_huge_nested_loops(&counters, budget) {
+        if self.has_huge_nested_loops(&counters) {
             counters = self.without_largest(counters);
         }
         loop {
@@ -129,7 +130,7 @@ impl<'p> Survey<'p> {
             if counters == first.model.counters
                 && first.graph.is_complete
                 && first.model.plan.expectations.is_empty()
-                && !model(counters.clone()).demand.effect_inputs
+                && varying_effect_inputs(first.model.plan).next().is_none()
                 && !first.meets_exhaustion()
             {
                 self.counted = None;
@@ -156,7 +157,7 @@ impl<'p> Survey<'p> {
     }
 
     /// Whether a loop within a turn and one around it would each multiply the states by their limit.
-    fn has_huge_nested_loops(&self, counters: &Counters, budget: Budget) -> bool {
+    fn has_huge_nested_loops(&self, counters: &Counters) -> bool {
         let has_loop = |outer: bool| {
             self.lassos
                 .iter()
@@ -171,7 +172,7 @@ impl<'p> Survey<'p> {
         };
         has_loop(true)
             && has_loop(false)
-            && reach(true).saturating_mul(reach(false)) > budget.states as u64
+            && reach(true).saturating_mul(reach(false)) > self.budget.states as u64
     }
 
     fn without_largest(&mut self, counters: Counters) -> Counters {
@@ -188,7 +189,7 @@ impl<'p> Survey<'p> {
         kept
     }
 
-    fn measure_sizes(&mut self, budget: Budget) {
+    fn measure_sizes(&mut self) {
         let main = self.main();
         let (plan, traits, demand) = (main.model.plan, &main.model.traits, &main.model.demand);
         let is_read = demand.tokens.is_any() || demand.cost.is_any() || demand.seconds.is_any();
@@ -207,7 +208,7 @@ impl<'p> Survey<'p> {
         let extremes = [Amounts::Most]
             .into_iter()
             .chain((is_read && varies).then_some(Amounts::Least));
-        let budget = budget.share(4);
+        let budget = self.budget.share(4);
         self.sized = extremes
             .map(|amounts| {
                 explore(

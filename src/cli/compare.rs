@@ -135,7 +135,7 @@ pub fn run(args: Args) -> Result<Status> {
 
 impl Args {
     pub(super) fn sources(&self) -> Result<Vec<Source>> {
-        let is_stdin = |path: &&PathBuf| path.as_os_str() == "-";
+        let is_stdin = |path: &&PathBuf| crate::files::is_dash(path);
         if self.files.iter().filter(is_stdin).count() > 1 {
             bail!("standard input can be read only once\nhelp: give the other as a file");
         }

@@ -99,7 +99,7 @@ impl Args {
     }
 
     fn fit(&self, runs: &[Observed], path: &Path) -> Result<()> {
-        let is_stdout = path == Path::new("-");
+        let is_stdout = crate::files::is_dash(path);
         let name = path
             .file_stem()
             .filter(|_| !is_stdout)

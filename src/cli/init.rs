@@ -1,7 +1,7 @@
 //! `init`: one of the shipped scenarios, as a file to start from.
 
 use super::{Status, output};
-use crate::files::create_new;
+use crate::files::{create_new, is_dash};
 use crate::mapping::construct::Orchestrator;
 use crate::text::{same_word, suggestion};
 use anyhow::Result;
@@ -68,7 +68,7 @@ fn scenario_of(name: &str) -> Result<String, String> {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    if args.file.as_os_str() == "-" {
+    if is_dash(&args.file) {
         output::print(&args.pattern)?;
     } else {
         create_new(&args.file, args.pattern.as_bytes())?;

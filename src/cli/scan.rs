@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Result<Status> {
     let scan = args.part.scan(&args.path)?;
     if let Some(file) = &args.scenario {
         let text = scenario(chosen(&scan)?, &Mappings::of(&scan)).text;
-        if file.as_os_str() == "-" {
+        if crate::files::is_dash(file) {
             return output::print(&text).map(|()| Status::Fine);
         }
         write_atomically(file, text.as_bytes())?;

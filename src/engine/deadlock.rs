@@ -27,13 +27,6 @@ pub enum Awaited {
 impl Step<'_, '_> {
     pub(super) fn waits(&self) -> Vec<Wait> {
         let plan = self.plan;
-        let writes = |agent: AgentId, key| {
-            plan[agent]
-                .policy
-                .iter()
-                .flat_map(|rule| &rule.sets)
-                .any(|set| set.key == key)
-        };
         let mut writers = std::collections::HashMap::new();
         let mut waits = IndexSet::new();
         for (_, turn) in self.control.turns.iter() {
@@ -71,7 +64,7 @@ impl Step<'_, '_> {
                     {
                         let on = writers.entry(key).or_insert_with(|| {
                             plan.agent_ids()
-                                .filter(|&writer| writes(writer, key))
+                                .filter(|&writer| plan[writer].writes(key))
                                 .collect::<Vec<_>>()
                         });
                         waits.insert(Wait {
