@@ -1,4 +1,7 @@
-"""Measures `check`: states per second, memory per state, and its slowest shipped scenario.
+"""Measures `check`: designs of real size, states per second, and its slowest shipped scenario.
+
+It exits with 1 if a design of real size is not searched completely within 2 s and 300 MB, or if the time for a
+fan-out grows faster than the square of its width.
 
 Times are processor time, from the operating system. The peer is the Storm model checker, on the same
 three counters written in PRISM. Its state is four numbers, where ours is a whole conversation.
@@ -8,6 +11,7 @@ three counters written in PRISM. Its state is four numbers, where ours is a whol
 """
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -17,8 +21,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import check_shapes
+
 ROOT = Path(__file__).parent.parent
 EACH = 30
+MOST_SECONDS = 2
+MOST_BYTES = 300_000_000
+FAN_OUT_WIDTHS = (40, 80, 160, 320)
 BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -46,18 +55,6 @@ def measure(binary: str, scenario: str, *flags: str) -> Measured | None:
         return Measured(
             json.load(output), seconds, usage.ru_maxrss * BYTES_PER_RSS_UNIT
         )
-
-
-def fan_out(policy: list[dict[str, Any]]) -> str:
-    workers = [f"w{number}" for number in range(12)]
-    return json.dumps(
-        {
-            "start": workers,
-            "tools": {"search": {}},
-            "agents": {**{name: {"policy": policy} for name in workers}, "clerk": {}},
-            "graph": [{"from": workers, "to": "clerk"}],
-        }
-    )
 
 
 def counters(each: int) -> str:
@@ -98,27 +95,49 @@ def storm_states_per_second(each: int) -> float:
     return float(model.nr_states / (time.process_time() - start))
 
 
-def main() -> None:
-    binary = sys.argv[1]
-    baseline = measure(binary, "agents: {a: }")
-    assert baseline
-    cases = {
-        "three counters": counters(EACH),
-        "12 agents": fan_out([]),
-        "12 agents with tools": fan_out([{"chance": 0.5, "call": "search"}] * 2),
-    }
-    for name, scenario in cases.items():
-        run = measure(binary, scenario)
-        assert run and run.report["complete"], name
-        states = run.report["states"]
-        line = f"{name}: {states:,} states in {run.seconds:.2f} s"
-        if states > 10_000:
-            memory = (run.peak_bytes - baseline.peak_bytes) / states
-            line += f", {states / run.seconds:,.0f} a second, {memory:,.0f} bytes each"
-            share = states / run.seconds / storm_states_per_second(EACH)
-            line += f"; {share:.2f} times Storm's rate"
-        print(line)
+def real_sizes_hold(binary: str) -> bool:
+    holds = True
+    for name, shape in check_shapes.SHAPES.items():
+        run = measure(binary, json.dumps(shape.make(shape.size)))
+        assert run, name
+        is_met = (
+            run.report["complete"] and run.seconds <= MOST_SECONDS and run.peak_bytes <= MOST_BYTES
+        )
+        holds &= is_met
+        print(
+            f"{name}, {shape.size} agents: {run.report['states']:,} states, {run.seconds:.2f} s, "
+            f"{run.peak_bytes / 1e6:.0f} MB{'' if is_met else ' MISSED'}"
+        )
+    return holds
 
+
+def fan_out_growth(binary: str) -> float:
+    """The exponent by which the time grows with the width, from the narrowest to the widest."""
+    seconds = []
+    for width in FAN_OUT_WIDTHS:
+        runs = [measure(binary, json.dumps(check_shapes.fan_out(width))) for _ in range(3)]
+        assert all(run and run.report["complete"] for run in runs), width
+        seconds.append(min(run.seconds for run in runs if run))
+    exponent = math.log(seconds[-1] / seconds[0], FAN_OUT_WIDTHS[-1] / FAN_OUT_WIDTHS[0])
+    times = ", ".join(f"{each:.2f}" for each in seconds)
+    print(f"fan-outs of {FAN_OUT_WIDTHS}: {times} s; the exponent is {exponent:.2f}")
+    return exponent
+
+
+def print_rate(binary: str) -> None:
+    baseline, run = measure(binary, "agents: {a: }"), measure(binary, counters(EACH))
+    assert baseline and run and run.report["complete"]
+    states = run.report["states"]
+    memory = (run.peak_bytes - baseline.peak_bytes) / states
+    share = states / run.seconds / storm_states_per_second(EACH)
+    print(
+        f"three counters: {states:,} states in {run.seconds:.2f} s, "
+        f"{states / run.seconds:,.0f} a second, {memory:,.0f} bytes each; "
+        f"{share:.2f} times Storm's rate"
+    )
+
+
+def print_shipped(binary: str) -> None:
     frameworks = ["none", *(path.stem for path in sorted(ROOT.glob("mappings/*.yaml")))]
     runs = [
         (f"{path.stem} as {framework}", run)
@@ -132,5 +151,14 @@ def main() -> None:
         print(f"  {name}: {run.report['states']:,} states in {run.seconds:.2f} s")
 
 
+def main() -> int:
+    binary = sys.argv[1]
+    holds = real_sizes_hold(binary)
+    holds &= fan_out_growth(binary) <= 2
+    print_shipped(binary)
+    print_rate(binary)
+    return int(not holds)
+
+
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -80,6 +80,16 @@ impl Price {
             + output
     }
 
+    /// No call with at most this many tokens costs more, whatever its tier and its use of the cache.
+    pub(crate) fn upper_bound_usd(&self, input_tokens: u64, output_tokens: u64) -> f64 {
+        let tiers = self.tiers.iter().filter(|(above, _)| input_tokens > *above);
+        let rates = tiers.map(|(_, rates)| rates).chain([&self.base]);
+        let cost = |rates: &Rates| {
+            input_tokens as f64 * rates.cache_write + output_tokens as f64 * rates.output
+        };
+        rates.map(cost).fold(0.0, f64::max)
+    }
+
     pub(crate) fn has_cache_rates(&self) -> bool {
         self.base.cache_read < self.base.input
     }

@@ -8,10 +8,11 @@ use super::occurrence::{Cause, ConfirmedFault, ConfirmedFaults, Incident, Occurr
 use super::options::Options;
 use super::rules::{self, Coverage, endless_loop, is_planned_stop, rule};
 use super::search::graph::Edge;
+use super::search::loops::Lasso;
 use super::search::order::{Race, plain_races, races};
 use super::search::space::StateSpace;
 use super::search::witness::{Route, Runner, confirm, first_option, last_option};
-use super::searches::Searches;
+use super::searches::{Overrun, Searches};
 use super::trail::Trail;
 use crate::engine::{Ending, OutcomeKind};
 use crate::findings::{Kind, Level};
@@ -42,7 +43,7 @@ impl<'a, 'p> FindingCollector<'a, 'p> {
             loop_endings: Vec::new(),
             gaps: Vec::new(),
         };
-        for explored in collector.searches() {
+        for explored in searches.near_start.iter().chain(collector.searches()) {
             collector.confirm_first_occurrences(explored);
         }
         if searches.is_single {
@@ -57,6 +58,7 @@ impl<'a, 'p> FindingCollector<'a, 'p> {
         {
             collector.run_loops_to_limit();
         }
+        collector.confirm_overruns();
         if !searches.main().graph.is_complete {
             collector.run_with_fixed_choices();
         }
@@ -110,48 +112,97 @@ impl<'a, 'p> FindingCollector<'a, 'p> {
     fn confirm(&mut self, cause: &Cause, explored: &StateSpace, route: &Route) {
         let first = &explored.graph.causes[cause].occurrence;
         let is_it = |occurrence: &Occurrence| first.cause.is_shown_by(&occurrence.cause);
-        match confirm(self.plan, route, explored.model.amounts, first, is_it) {
+        let searches = self.searches;
+        let may_be_cut_short = searches.totals_affect_flow();
+        let amounts = match explored.model.amounts {
+            Amounts::Mean if may_be_cut_short => Amounts::Least,
+            amounts => amounts,
+        };
+        // A loop that a window or a budget ends before another limit has its finding.
+        let may_be_missed = searches.sizes_are_settled
+            && !searches.ledger_is_exact()
+            && !first.incident.is_limit_hit();
+        match confirm(self.plan, route, amounts, first, is_it) {
             Some(confirmed) => self.add(cause.clone(), confirmed),
-            None if self.searches.totals_affect_flow() => {}
+            None if may_be_cut_short && !may_be_missed => {}
             None => self.unconfirmed.push(cause.clone()),
+        }
+    }
+
+    fn confirm_overruns(&mut self) {
+        for Overrun {
+            route,
+            occurrence,
+            is_trapped,
+        } in &self.searches.overruns
+        {
+            let cause = &occurrence.cause;
+            if self.confirmed.contains_key(cause)
+                || (*is_trapped && cause.kind == Kind::LimitReachable)
+            {
+                continue;
+            }
+            let is_it = |seen: &Occurrence| seen.cause == *cause;
+            if let Some(confirmed) = confirm(self.plan, route, Amounts::Most, occurrence, is_it) {
+                self.loop_endings.extend(
+                    occurrence
+                        .incident
+                        .ending()
+                        .map(|ending| (None, ending.kind())),
+                );
+                self.add(cause.clone(), confirmed);
+            }
         }
     }
 
     /// Goes round each loop until something ends the run.
     fn run_loops_to_limit(&mut self) {
         for lasso in &self.searches.lassos {
-            let mut runner = Runner::new(self.plan, Amounts::Typical);
-            let Some(occurrence) = runner.follow(&lasso.route, &mut first_option, |occurrence| {
-                occurrence.incident.is_limit_hit()
-            }) else {
-                continue;
-            };
-            match &occurrence.incident {
-                Incident::Ended(Ending::TooLarge(_)) if self.searches.uncounted.is_some() => self
-                    .loop_endings
-                    .push((lasso.trap.clone(), OutcomeKind::Limit)),
-                Incident::Ended(ending) => {
-                    self.loop_endings.push((lasso.trap.clone(), ending.kind()))
-                }
-                _ if self.searches.uncounted.is_some() => self.gaps.push(
-                    "what follows once a called agent has reached its limit was not explored"
-                        .into(),
-                ),
-                _ => {}
+            let ended = self.run_loop(lasso, Amounts::Typical);
+            // With smaller sizes the run may get past a window or a budget, to a limit that no search has counted.
+            if ended.as_ref().is_some_and(Incident::is_budget_hit)
+                && !self.searches.uncounted.0.is_empty()
+            {
+                self.run_loop(lasso, Amounts::Least);
             }
-            let is_planned = occurrence
-                .incident
-                .limit()
-                .is_some_and(|hit| is_planned_stop(self.plan, hit));
-            let cause = lasso
-                .trap
-                .as_deref()
-                .filter(|_| !is_planned)
-                .map_or(occurrence.cause.clone(), |agents| {
-                    endless_loop::cause(self.plan, agents)
-                });
-            self.add(cause, (occurrence, runner.into_trail()));
+            if ended.is_none() && self.searches.near_start.is_some() {
+                self.gaps.push(
+                    "no run could be kept in one of the loops, so what ends it was not seen".into(),
+                );
+            }
         }
+    }
+
+    /// Returns what has ended the run.
+    fn run_loop(&mut self, lasso: &Lasso, amounts: Amounts) -> Option<Incident> {
+        let mut runner = Runner::new(self.plan, amounts);
+        let is_limit_hit = |seen: &Occurrence| seen.incident.is_limit_hit();
+        let occurrence = runner.follow(&lasso.route, &mut first_option, is_limit_hit)?;
+        let (incident, has_uncounted) = (
+            occurrence.incident.clone(),
+            !self.searches.uncounted.0.is_empty(),
+        );
+        match &incident {
+            Incident::Ended(Ending::TooLarge(_)) if has_uncounted => self
+                .loop_endings
+                .push((lasso.trap.clone(), OutcomeKind::Limit)),
+            Incident::Ended(ending) => self.loop_endings.push((lasso.trap.clone(), ending.kind())),
+            _ if has_uncounted => self.gaps.push(
+                "what follows once a called agent has reached its limit was not explored".into(),
+            ),
+            _ => {}
+        }
+        let is_planned = incident
+            .limit()
+            .is_some_and(|hit| is_planned_stop(self.plan, hit));
+        match lasso.trap.as_deref().filter(|_| !is_planned) {
+            Some(agents) => self.add(
+                endless_loop::cause(self.plan, agents),
+                (occurrence, runner.into_trail()),
+            ),
+            None => self.add(occurrence.cause.clone(), (occurrence, runner.into_trail())),
+        }
+        Some(incident)
     }
 
     /// Looks beyond an incomplete search with two runs, which always take the first or the last option.

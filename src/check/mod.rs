@@ -16,8 +16,10 @@ mod program;
 mod reachability;
 mod result;
 mod rules;
+mod sampling;
 mod search;
 mod searches;
+mod size_limits;
 mod trail;
 mod transition;
 mod windows;
@@ -26,7 +28,7 @@ pub use crate::findings::{Kind, Level};
 pub(crate) use finding::{Finding, Label, Witness};
 pub(crate) use options::DEFAULT_MAX_STATES;
 pub use options::Options;
-pub(crate) use result::{FORMAT, Totals};
+pub(crate) use result::{FORMAT, Sampled, Totals};
 pub use result::{Range, Report};
 pub use rules::manual;
 
@@ -40,6 +42,7 @@ use abstraction::counters::Counter;
 use search::explore::Budget;
 use search::graph::Begins;
 use searches::{Searches, Tails};
+use windows::LargestInputs;
 
 pub fn check(plan: &Plan, options: &Options) -> Report {
     check_with_progress(plan, options, &|_| {})
@@ -51,24 +54,32 @@ pub(crate) fn check_with_progress(
     options: &Options,
     progress: &dyn Fn(u64),
 ) -> Report {
-    let Some(relaxed) = windows::left_out(plan) else {
-        return search(plan, options, progress).0;
+    let report = match windows::left_out(plan) {
+        None => search(plan, options, progress, false).0,
+        Some(relaxed) => {
+            let (report, largest) = search(&relaxed, options, progress, true);
+            windows::taken_in(plan, report, largest, |states| {
+                let options = Options {
+                    max_states: options.max_states.min(states),
+                    ..options.clone()
+                };
+                search(plan, &options, progress, false).0
+            })
+        }
     };
-    let (report, largest) = search(&relaxed, options, progress);
-    windows::taken_in(plan, report, largest, |states| {
-        let options = Options {
-            max_states: options.max_states.min(states),
-            ..options.clone()
-        };
-        search(plan, &options, progress).0
-    })
+    Report {
+        sampled: sampling::for_missing_figures(plan, &report),
+        ..report
+    }
 }
 
+/// With `bounds_calls`, the second result tells how large calls get even where the worst totals are unknown.
 fn search(
     plan: &Plan,
     options: &Options,
     progress: &dyn Fn(u64),
-) -> (Report, windows::LargestInputs) {
+    bounds_calls: bool,
+) -> (Report, LargestInputs) {
     let visited = std::cell::Cell::new(0u64);
     let count_state = || {
         visited.update(|count| count + 1);
@@ -87,13 +98,24 @@ fn search(
     found.extend(rules::in_plan(plan, &searches.main().stats.ran));
     let (outcomes, totals) = (bounds.outcomes(&collector.loop_endings), bounds.totals());
     let mut report = report(&searches, options, &found, collector.gaps);
-    report.caveats.extend(bounds.caveats);
+    report
+        .caveats
+        .extend(indexmap::IndexSet::<_>::from_iter(bounds.caveats));
     let report = Report {
         outcomes,
         totals,
         ..report
     };
-    (report, bounds.largest_inputs)
+    let bounded = || {
+        Some(LargestInputs::bounded_by(
+            plan,
+            bounds_calls.then(|| searches.growth())??,
+        ))
+    };
+    (
+        report,
+        bounds.largest_inputs.or_else(bounded).unwrap_or_default(),
+    )
 }
 
 /// One search, with no limit counted, gives the findings and the graph that they came from.
@@ -165,7 +187,8 @@ fn report(
         .chain(unconfirmed)
         .collect();
     let mut assumptions = crate::run::assumptions(plan);
-    assumptions.retain(|line| !line.starts_with("unknown odds"));
+    let guesses = assumptions.extract_if(.., |line| line.starts_with("unknown odds"));
+    let has_unknown_odds = guesses.count() > 0 || searches.main().graph.has_unknown_odds;
     if tails == Tails::Harmless {
         assumptions
             .push("no size or duration goes beyond all but one in a billion of its samples".into());
@@ -178,7 +201,7 @@ fn report(
         construct: plan.teams[0].construct.clone(),
         complete: gaps.is_empty(),
         states: searches
-            .iter()
+            .deciding()
             .map(|explored| explored.graph.node_count())
             .max()
             .unwrap_or(0),
@@ -186,6 +209,8 @@ fn report(
             .map(|kind| (kind, None))
             .collect(),
         totals: Totals::default(),
+        sampled: None,
+        has_unknown_odds,
         allowed: found.len() - findings.len(),
         findings,
         caveats: gaps.into_iter().collect(),
@@ -201,7 +226,10 @@ fn gaps(searches: &Searches, tails: Tails) -> Vec<String> {
             "agents can call each other ever more deeply, and the search stopped {} calls down",
             search::explore::DEEPEST_CALL
         ));
-    } else if let Some(stopped) = searches.iter().find(|explored| !explored.graph.is_complete) {
+    } else if let Some(stopped) = searches
+        .deciding()
+        .find(|explored| !explored.graph.is_complete)
+    {
         let what = if stopped.model.with_ledger {
             "the search over sizes and time"
         } else {
@@ -219,6 +247,9 @@ fn gaps(searches: &Searches, tails: Tails) -> Vec<String> {
         && (main.stats.shares_a_limit || !may_finish)
     {
         gaps.push("parallel work can be cut off, and only some of its orders were tried".into());
+    }
+    if searches.sizes_are_settled {
+        return gaps;
     }
     if searches.sized.iter().any(|sized| sized.stats.skips_sizes) {
         gaps.push("the sizes of calls depend on the order of parallel work, and only some orders were tried".into());
@@ -240,7 +271,9 @@ fn gaps(searches: &Searches, tails: Tails) -> Vec<String> {
         && searches.for_odds().is_none()
         && gaps.is_empty()
     {
-        gaps.push("sizes or durations decide how a run goes, and only their extremes were tried; `simulate --runs` gives the odds".into());
+        gaps.push(
+            "sizes or durations decide how a run goes, and only their extremes were tried".into(),
+        );
     }
     gaps
 }

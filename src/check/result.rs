@@ -3,6 +3,7 @@
 use super::finding::Finding;
 use crate::engine::OutcomeKind;
 use crate::findings::Level;
+use crate::run::diff::Metric;
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -21,6 +22,11 @@ pub struct Report {
     /// The ways in which a run can end.
     pub outcomes: IndexMap<OutcomeKind, Option<f64>>,
     pub totals: Totals,
+    /// Seeded runs, where the search leaves a probability or a mean unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sampled: Option<Sampled>,
+    #[serde(skip)]
+    pub(crate) has_unknown_odds: bool,
     /// Errors first, then by position.
     pub findings: Vec<Finding>,
     /// How many findings `--allow` has left out.
@@ -37,6 +43,24 @@ pub struct Totals {
     pub output_tokens: Range,
     pub cost_usd: Range,
     pub duration_ms: Range,
+}
+
+/// What the runs of `simulate --runs` show.
+#[derive(Clone, Debug, Serialize)]
+pub struct Sampled {
+    pub runs: u64,
+    /// The share of those runs that ended in each way.
+    pub outcomes: IndexMap<OutcomeKind, f64>,
+    pub(crate) totals: IndexMap<Metric, SampledTotal>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct SampledTotal {
+    pub min: f64,
+    pub mean: f64,
+    pub max: f64,
+    /// The 95% interval of the mean.
+    pub ci95: Option<[f64; 2]>,
 }
 
 /// `None` is unknown.
@@ -61,6 +85,18 @@ fn whole_if_it_is<S: serde::Serializer>(
             serializer.serialize_u64(figure as u64)
         }
         other => other.serialize(serializer),
+    }
+}
+
+impl Totals {
+    pub(crate) fn by_metric(&self) -> [(Metric, Range); 5] {
+        [
+            (Metric::ModelCalls, self.model_calls),
+            (Metric::InputTokens, self.input_tokens),
+            (Metric::OutputTokens, self.output_tokens),
+            (Metric::Cost, self.cost_usd),
+            (Metric::Duration, self.duration_ms),
+        ]
     }
 }
 

@@ -4,6 +4,7 @@
 //! out, and takes them in only if its largest call does not fit.
 
 use super::result::{Range, Report};
+use super::search::growth::Growth;
 use crate::findings::Kind;
 use crate::scenario::Plan;
 use crate::scenario::plan::ModelId;
@@ -12,8 +13,30 @@ use indexmap::IndexSet;
 /// The search with the windows may take this many times the states of the one without, and at least the second.
 const STATES_WITH_WINDOWS: (usize, usize) = (4, 10_000);
 
-/// For each agent, the input of its largest call, and whether no run can exceed those.
-pub(super) type LargestInputs = Option<(Vec<u64>, bool)>;
+#[derive(Default)]
+pub(super) struct LargestInputs {
+    /// For each agent, the input of its largest call.
+    pub of_agents: Vec<u64>,
+    /// Some run has such a call.
+    pub is_reached: bool,
+    /// No run has a larger one.
+    pub is_bound: bool,
+}
+
+impl LargestInputs {
+    pub(super) fn bounded_by(plan: &Plan, growth: &Growth) -> Self {
+        let mut of_agents = vec![0; plan.agents.len()];
+        for call in growth.calls() {
+            let largest = &mut of_agents[call.agent.index()];
+            *largest = growth.input_of(call).max(*largest);
+        }
+        LargestInputs {
+            of_agents,
+            is_reached: false,
+            is_bound: growth.is_bound(),
+        }
+    }
+}
 
 /// Returns the plan without its built-in windows, if it has any.
 pub(super) fn left_out(plan: &Plan) -> Option<Plan> {
@@ -45,17 +68,22 @@ pub(super) fn taken_in(
             .filter_map(|model| plan[model].facts.real_name.as_deref());
         Vec::from_iter(IndexSet::<_>::from_iter(names)).join(", ")
     };
-    let (inputs, is_certain) = largest.unwrap_or_default();
-    let exceeded = windows().filter(|(id, _, window)| inputs.get(id.index()) > Some(window));
+    let assuming_fit = |mut report: Report| {
+        let models = names(windows().map(|(_, model, _)| model).collect());
+        report.assumptions.extend((!models.is_empty()).then(|| {
+            format!("no call exceeds the context window of {models}; state the model's `context` to have that searched")
+        }));
+        report
+    };
+    let exceeded =
+        windows().filter(|(id, _, window)| largest.of_agents.get(id.index()) > Some(window));
     let exceeded = names(exceeded.map(|(_, model, _)| model).collect());
     if exceeded.is_empty() {
-        let models = names(windows().map(|(_, model, _)| model).collect());
-        if !is_certain && !models.is_empty() {
-            report.assumptions.push(format!(
-                "no call exceeds the context window of {models}; state the model's `context` to have that searched"
-            ));
-        }
-        return report;
+        return if largest.is_bound {
+            report
+        } else {
+            assuming_fit(report)
+        };
     }
     let exact = search((report.states * STATES_WITH_WINDOWS.0).max(STATES_WITH_WINDOWS.1));
     if exact.complete {
@@ -71,6 +99,9 @@ pub(super) fn taken_in(
                     .any(|known| known.location == it.location && known.kind == it.kind)
         })
         .collect();
+    if overflows.is_empty() && !largest.is_reached {
+        return assuming_fit(report);
+    }
     for finding in &mut report.findings {
         (finding.probability, finding.certain) = (None, false);
     }

@@ -2,9 +2,8 @@
 
 use super::totals;
 use crate::cells;
-use crate::check::{Finding, Level, Range, Report, Witness};
+use crate::check::{Finding, Level, Range, Report, Sampled, Witness};
 use crate::render::{Page, Table, Text, bad, code, dim, good, name, prose, strong, warn};
-use crate::run::diff::Metric;
 use crate::source::diagnostic::{self, Diagnostic, Sources};
 use crate::source::text::{dollars, percent, plural, thousands};
 
@@ -210,14 +209,7 @@ fn add_figures(page: &mut Page, report: &Report) {
         page.heading("Outcomes")
             .fields(report.outcomes.iter().map(outcome));
     }
-    let totals = &report.totals;
-    let rows = [
-        (Metric::ModelCalls, totals.model_calls),
-        (Metric::InputTokens, totals.input_tokens),
-        (Metric::OutputTokens, totals.output_tokens),
-        (Metric::Cost, totals.cost_usd),
-        (Metric::Duration, totals.duration_ms),
-    ];
+    let rows = report.totals.by_metric();
     let mut table = Table::new(["", "least", "mean", "worst"]).right(1..);
     for (total, range) in rows
         .into_iter()
@@ -245,5 +237,26 @@ fn add_figures(page: &mut Page, report: &Report) {
     for note in &report.caveats {
         page.note(prose(note));
     }
+    if let Some(sampled) = &report.sampled {
+        add_sampled(page, sampled);
+    }
     super::run::add_assumptions(page, &report.assumptions);
+}
+
+fn add_sampled(page: &mut Page, sampled: &Sampled) {
+    let outcomes = sampled.outcomes.iter();
+    page.heading(format!("Sampled from {}", plural(sampled.runs, "run")))
+        .fields(outcomes.map(|(kind, &share)| (name(kind), percent(share))));
+    let mut table = Table::new(["", "least seen", "mean", "± 95%", "most seen"]).right(1..);
+    for (&metric, total) in &sampled.totals {
+        let figure = |value| totals::figure(metric, value);
+        table.row(cells![
+            totals::label(metric),
+            figure(total.min),
+            figure(total.mean),
+            dim(totals::margin(total.ci95).map_or(String::new(), figure)),
+            figure(total.max)
+        ]);
+    }
+    page.table(table);
 }

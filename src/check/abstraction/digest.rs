@@ -100,7 +100,7 @@ pub(crate) struct Summaries {
 
 impl Summaries {
     pub(crate) fn new(plan: &Plan, features: &PlanFeatures, with_sizes: bool) -> Self {
-        let authors = if features.filters {
+        let authors = if features.filters_by_author {
             plan.agents.len()
         } else {
             1

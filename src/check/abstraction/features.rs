@@ -27,6 +27,8 @@ pub(crate) struct PlanFeatures {
     pub taint: Taint,
     /// Some view leaves out messages by their author or kind.
     pub filters: bool,
+    /// Some view leaves out or rewords messages by their author.
+    pub filters_by_author: bool,
     /// Some view never shows a certain author's messages.
     pub hides_authors: bool,
     /// The most messages that a view of the last few keeps.
@@ -50,6 +52,10 @@ pub(crate) struct PlanFeatures {
     pub may_run_in_parallel: bool,
     /// Some text prints a key or a message, and so takes its size from it.
     pub prints_values: bool,
+    /// Some text prints the last message, which the order of parallel work can decide.
+    pub prints_last: bool,
+    /// A history can hold one message twice.
+    pub repeats_messages: bool,
     /// For each site: whether it draws tokens, rather than a duration.
     pub size_sites: Vec<bool>,
     pub sizes_vary: bool,
@@ -91,6 +97,12 @@ impl PlanFeatures {
             .flat_map(|id| plan.expressions_of(id))
             .chain(plan.edges().flat_map(Edge::payloads))
             .collect();
+        let prints = |wanted: fn(Var) -> bool| {
+            let mut reads = expressions.iter().flat_map(|expression| &expression.reads);
+            reads.any(|read| {
+                read.usage.as_ref().is_none_or(|usage| usage.printed) && wanted(read.var)
+            })
+        };
         let (sizes, durations) = quantities(plan);
         let varies = |drawn: &&Drawn| !matches!(drawn.quantity, Quantity::Fixed(_));
         let mut size_sites = vec![false; plan.sites.len()];
@@ -109,13 +121,17 @@ impl PlanFeatures {
             .iter()
             .any(|tool| tool.effect && tool.approval.is_none());
         let has_branches = plan.agents.iter().any(|agent| !agent.branch.is_empty());
+        let filters_by_author = rules().any(|(_, rules)| filters_by_author(rules))
+            || has_branches
+            || views().any(|view| view.from.is_some());
         PlanFeatures {
             has_live_keys: rules().any(|(_, rules)| rules.key_access == KeyAccess::Live),
             taint: if may_be_poisoned { !0 } else { !UNTRUSTED },
-            filters: rules().any(|(_, rules)| filters(rules))
+            filters: filters_by_author
+                || rules().any(|(_, rules)| filters_by_kind(rules))
                 || plan.agents.iter().any(|agent| agent.shares.is_some())
-                || has_branches
-                || views().any(|view| view.from.is_some() || view.hides_tools),
+                || views().any(|view| view.hides_tools),
+            filters_by_author,
             hides_authors: rules().any(|(_, rules)| rules.remembers == Remembers::None)
                 || has_branches
                 || views().any(|view| view.from.is_some()),
@@ -138,13 +154,10 @@ impl PlanFeatures {
                 .map(Rc::new),
             residues,
             may_run_in_parallel,
-            prints_values: expressions
-                .iter()
-                .flat_map(|expression| &expression.reads)
-                .any(|read| {
-                    read.usage.as_ref().is_none_or(|usage| usage.printed)
-                        && matches!(read.var, Var::Key(_) | Var::LastText)
-                }),
+            prints_values: prints(|var| matches!(var, Var::Key(_) | Var::LastText)),
+            prints_last: prints(|var| var == Var::LastText),
+            repeats_messages: plan.teams.iter().any(|team| team.carries)
+                || rules().any(|(_, rules)| repeats_messages(plan, rules)),
             size_sites,
             sizes_vary: sizes.iter().any(varies),
             durations_vary: durations.iter().any(varies),
@@ -256,13 +269,22 @@ fn may_return(plan: &Plan) -> Vec<bool> {
         .collect()
 }
 
-fn filters(rules: &Rules) -> bool {
-    rules.shares != Shares::All
-        || rules.remembers != Remembers::Shared
+fn filters_by_kind(rules: &Rules) -> bool {
+    rules.shares != Shares::All || rules.handoff_history == HandoffHistory::Text
+}
+
+fn filters_by_author(rules: &Rules) -> bool {
+    rules.remembers != Remembers::Shared
         || rules.sees == Sees::Outputs
         || rules.adds.retold > 0
         || rules.publishes == Publishes::All
-        || rules.handoff_history == HandoffHistory::Text
+}
+
+fn repeats_messages(plan: &Plan, rules: &Rules) -> bool {
+    let may_relay =
+        || plan.teams.len() > 1 || plan.agents.iter().any(|agent| !agent.helpers.is_empty());
+    (rules.remembers == Remembers::Own && !matches!(rules.sees, Sees::Log | Sees::Outputs))
+        || (rules.publishes == Publishes::All && may_relay())
 }
 
 /// The plan's random sizes in tokens, and its random durations in milliseconds.

@@ -2,13 +2,13 @@
 
 use super::model::Model;
 use super::relevance::RelevantValues;
+use super::resumption::may_resume;
 use crate::mapping::construct::{Orchestrator, Role};
-use crate::mapping::limit::Then;
-use crate::mapping::rules::{AfterTools, WritesBack};
+use crate::mapping::rules::WritesBack;
 use crate::scenario::Plan;
 use crate::scenario::file::Merge;
-use crate::scenario::jinja::Expression;
-use crate::scenario::plan::{AgentId, ToolId};
+use crate::scenario::jinja::{Expression, Var};
+use crate::scenario::plan::{AgentId, Formula, KeyId, Rule, Set, Template, ToolId};
 
 /// Sets of ids, a bit each. Two ids that share a bit only make the test stricter.
 #[derive(Clone, Copy, Default)]
@@ -73,15 +73,45 @@ pub(crate) fn of_tools(plan: &Plan, relevant: &RelevantValues) -> Vec<Footprint>
     ids.map(|id| tool_footprint(plan, relevant, id)).collect()
 }
 
-/// Each agent's footprint, including everything that can run inside its turn.
+/// Whether writes to the key leave the same value in any order.
+pub(crate) fn always_commutes(plan: &Plan, key: KeyId) -> bool {
+    let constant = |rule: &Rule, set: &Set| match (&set.value, &rule.say) {
+        (Formula::Fixed(value), _) => Some(format!("{value:?}")),
+        (Formula::Varying(expression), Some(Template::Fixed(said)))
+            if expression.reads.iter().all(|read| read.var == Var::Reply) =>
+        {
+            Some(format!(
+                "{:?}",
+                (&expression.source, &plan.texts[said.id as usize])
+            ))
+        }
+        _ => None,
+    };
+    match plan[key].merge {
+        Some(Merge::Add) => true,
+        Some(Merge::Append) => {
+            let mut values = plan.policy_rules().flat_map(|rule| {
+                let sets = rule.sets.iter().filter(|set| set.key == key);
+                sets.map(move |set| constant(rule, set))
+            });
+            let first = values.next().flatten();
+            first.is_some() && values.all(|value| value == first)
+        }
+        _ => false,
+    }
+}
+
+/// Each agent's footprint, including everything that can run inside its turn. `commutes` tells, for each key, whether
+/// the order of its writes is taken not to matter.
 pub(crate) fn of_agents(
     model: &Model,
     relevant: &RelevantValues,
     tools: &[Footprint],
+    commutes: &[bool],
 ) -> Vec<Footprint> {
     let ids = || (0..model.plan.agents.len() as u32).map(AgentId);
     let own: Vec<_> = ids()
-        .map(|id| own_footprint(model, relevant, tools, id))
+        .map(|id| own_footprint(model, relevant, tools, commutes, id))
         .collect();
     if !model.features.may_run_in_parallel {
         return own;
@@ -109,15 +139,11 @@ fn own_footprint(
     model: &Model,
     relevant: &RelevantValues,
     tools: &[Footprint],
+    commutes: &[bool],
     id: AgentId,
 ) -> Footprint {
     let (plan, agent) = (model.plan, &model.plan[id]);
-    let resumes = Role::ALL
-        .iter()
-        .flat_map(|&role| &plan.rules(agent.rules, role).limits)
-        .any(|limit| limit.then == Then::Results)
-        || plan.rules(agent.rules, Role::Called).after_tools == AfterTools::End
-        || agent.tools.iter().any(|&tool| plan[tool].ends_turn);
+    let resumes = may_resume(plan, id);
     let remembers = relevant.visits[id.index()].is_any()
         || relevant.calls[id.index()].is_any()
         || agent
@@ -161,7 +187,7 @@ fn own_footprint(
         .for_each(|tool| footprint.add(tools[tool.index()]));
     for set in agent.policy.iter().flat_map(|rule| &rule.sets) {
         footprint.writes |= bit(set.key.index());
-        footprint.replaces |= if plan[set.key].merge == Some(Merge::Add) {
+        footprint.replaces |= if commutes[set.key.index()] {
             0
         } else {
             bit(set.key.index())

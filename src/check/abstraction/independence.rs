@@ -37,7 +37,8 @@ pub(crate) struct Independence<'a, 'p> {
 }
 
 impl<'a, 'p> Independence<'a, 'p> {
-    pub(crate) fn new(model: &'a Model<'p>) -> Self {
+    /// With `ignores_list_order`, appends commute unless a condition can see their order.
+    pub(crate) fn new(model: &'a Model<'p>, ignores_list_order: bool) -> Self {
         let plan = model.plan;
         let keys: Vec<_> = (0..plan.keys.len() as u32).map(KeyId).collect();
         let relevant = RelevantValues::of(
@@ -48,7 +49,11 @@ impl<'a, 'p> Independence<'a, 'p> {
             },
         );
         let tools = footprint::of_tools(plan, &relevant);
-
+        let commutes = |&key: &KeyId| {
+            footprint::always_commutes(plan, key)
+                || (ignores_list_order && model.is_unordered_list(key))
+        };
+        let commutes: Vec<_> = keys.iter().map(commutes).collect();
         let changes_at_any_step = |var| {
             matches!(
                 var,
@@ -66,7 +71,7 @@ impl<'a, 'p> Independence<'a, 'p> {
             || (has_untrusted && model.features.taint & UNTRUSTED != 0);
         Independence {
             model,
-            agents: footprint::of_agents(model, &relevant, &tools),
+            agents: footprint::of_agents(model, &relevant, &tools, &commutes),
             tools,
             order_is_observed: relevant.speakers
                 || plan

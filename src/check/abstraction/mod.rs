@@ -9,4 +9,5 @@ pub(crate) mod independence;
 pub(crate) mod liveness;
 pub(crate) mod model;
 pub(crate) mod relevance;
+pub(crate) mod resumption;
 pub(crate) mod state;

@@ -3,6 +3,7 @@
 use super::counters::Counters;
 use super::features::PlanFeatures;
 use super::relevance::{Precision, RelevantValues, Roots};
+use super::resumption::Resumptions;
 use super::state::SearchState;
 use crate::engine::state::Ledger;
 use crate::mapping::construct::{Orchestrator, Role};
@@ -49,6 +50,9 @@ pub(crate) struct Model<'p> {
     pub amounts: Amounts,
     /// Sizes, spend and time are part of a state.
     pub with_ledger: bool,
+    /// The sizes of the texts that later messages are made of are part of a state, and the search keeps what each step adds.
+    pub sizes_texts: bool,
+    pub resumptions: Rc<Resumptions>,
     /// Only one order of independent work is tried.
     pub reduced: bool,
     pub tests_expectations: bool,
@@ -62,8 +66,8 @@ pub(crate) struct Model<'p> {
     pub carries: bool,
     /// For each agent: whether it keeps a private history.
     pub remembers: Rc<[bool]>,
-    /// For each agent: whether its first choices may get a step of their own.
-    pub postponable: Rc<[bool]>,
+    /// For each agent: if its turn may begin in a step of its own, the most options of any of its choices.
+    pub postponable: Rc<[Option<usize>]>,
 }
 
 impl<'p> Model<'p> {
@@ -75,10 +79,12 @@ impl<'p> Model<'p> {
         amounts: Amounts,
     ) -> Self {
         let relevant = RelevantValues::of(plan, roots);
-        let has_chance = |id: AgentId| {
-            plan[id].policy.iter().any(|rule| {
-                rule.chance.is_some() || rule.handoffs.iter().any(|handoff| handoff.odds.is_some())
-            })
+        let most_options = |id: AgentId| {
+            let odds = plan[id].policy.iter().flat_map(|rule| {
+                let of_handoffs = rule.handoffs.iter().flat_map(|handoff| &handoff.odds);
+                of_handoffs.chain(&rule.chance)
+            });
+            odds.map(|odds| odds.weights.len()).max().unwrap_or(0)
         };
         // A later step could decide a value that a real run has decided as the turn began.
         let decides_values = |id: AgentId| {
@@ -103,6 +109,8 @@ impl<'p> Model<'p> {
             counters,
             amounts,
             with_ledger: false,
+            sizes_texts: false,
+            resumptions: Rc::default(),
             reduced: true,
             records_steps: false,
             tests_expectations: roots.expectations,
@@ -121,10 +129,8 @@ impl<'p> Model<'p> {
             remembers: ids().map(remembers).collect(),
             postponable: ids()
                 .map(|id| {
-                    has_chance(id)
-                        && plan[id].approval.is_none()
-                        && !relevant.speakers
-                        && !decides_values(id)
+                    (plan[id].approval.is_none() && !relevant.speakers && !decides_values(id))
+                        .then(|| most_options(id))
                 })
                 .collect(),
             features: features.clone(),
@@ -152,6 +158,11 @@ impl<'p> Model<'p> {
             self.counters.clone(),
             self.amounts,
         )
+    }
+
+    /// Whether the key is a list that grows, and no condition can tell the order of its items.
+    pub(crate) fn is_unordered_list(&self, key: KeyId) -> bool {
+        self.plan[key].is_list() && !self.relevant.keys[key.index()].exact
     }
 
     pub(crate) fn reducing(self, reduced: bool) -> Self {

@@ -16,6 +16,8 @@ pub(crate) struct Precision {
     pub searched: bool,
     /// A number is searched too, as the text of its digits.
     pub as_text: bool,
+    /// Conditions test the length of a list.
+    pub counted: bool,
 }
 
 impl Precision {
@@ -24,6 +26,7 @@ impl Precision {
         up_to: None,
         searched: false,
         as_text: false,
+        counted: false,
     };
 
     pub(crate) fn is_any(self) -> bool {
@@ -34,6 +37,7 @@ impl Precision {
         self.exact |= other.exact;
         self.searched |= other.searched;
         self.as_text |= other.as_text;
+        self.counted |= other.counted;
         self.up_to = self.up_to.into_iter().chain(other.up_to).reduce(f64::max);
     }
 
@@ -228,7 +232,9 @@ impl RelevantValues {
                         let need = Precision {
                             exact: need.exact
                                 || need.up_to.is_some()
-                                || (need.searched && !is_text),
+                                || (need.searched && !is_text)
+                                || (need.counted && may_be_list(expression)),
+                            counted: false,
                             ..need
                         };
                         self.follow(plan, expression, Owner::Rule(agent, rule), need);
@@ -273,6 +279,10 @@ impl RelevantValues {
         for read in &expression.reads {
             let need = match &read.usage {
                 Some(usage) => self.precision_of(usage, read.var, expression, output),
+                None if read.only_length && is_list(plan, read.var) => Precision {
+                    counted: true,
+                    ..Precision::default()
+                },
                 None => Precision::EXACT,
             };
             if need.is_any() {
@@ -315,6 +325,7 @@ impl RelevantValues {
             up_to: usage.compared_up_to,
             as_text: !is_count && (shows || !usage.sought.is_empty()),
             searched: !is_count || (!is_only_printed && usage.compared_up_to.is_none()),
+            counted: false,
         }
     }
 
@@ -391,6 +402,17 @@ pub(crate) fn varying_effect_inputs(plan: &Plan) -> impl Iterator<Item = (AgentI
             .filter(may_be_retried);
         calls.filter_map(move |call| Some((id, call.input.expression()?)))
     })
+}
+
+fn is_list(plan: &Plan, var: Var) -> bool {
+    matches!(var, Var::Key(key) if plan[key].is_list())
+}
+
+fn may_be_list(expression: &Expression) -> bool {
+    let holds_list = |var| matches!(var, Var::Key(_) | Var::Speakers | Var::Messages);
+    let mut reads = expression.reads.iter();
+    expression.source.contains('[')
+        || reads.any(|read| read.usage.is_none() || holds_list(read.var))
 }
 
 /// Whether an expression divides, or conditionally reads a key that may be unset.

@@ -42,10 +42,11 @@ pub(crate) struct SearchState {
     pub state: State,
     /// The open requests, in an order that depends only on the fingerprint. There are none before the start and after the end.
     pub open: SmallVec<[Open; 2]>,
-    /// The open turns in such an order, each before those inside it. Unless several requests are open, call `put_in_order` before reading it.
+    /// The open turns in such an order, each before those inside it. Call `put_in_order` before reading it.
     pub turns: SmallVec<[TurnId; 4]>,
     /// For each slot, its turn's position in `turns`.
     pub ranks: SmallVec<[u32; 4]>,
+    is_in_order: bool,
 }
 
 impl SearchState {
@@ -55,6 +56,7 @@ impl SearchState {
             open: SmallVec::new(),
             turns: SmallVec::new(),
             ranks: SmallVec::new(),
+            is_in_order: false,
         }
     }
 
@@ -124,12 +126,19 @@ impl SearchState {
         let state = &self.state;
         self.open
             .retain(|open| state.ending.is_none() && state.control.awaits(open.ticket));
-        if self.open.len() > 1 {
-            self.put_in_order();
+        self.is_in_order = false;
+        // Ranking the turns takes long where calls nest deeply, and the root's requests come first in any case.
+        let is_inner = |open: &Open| open.ticket.turn != TurnId::ROOT;
+        match self.open.iter().filter(|open| is_inner(open)).count() {
+            0 | 1 => self.open.sort_by_key(is_inner),
+            _ => self.put_in_order(),
         }
     }
 
     pub(crate) fn put_in_order(&mut self) {
+        if std::mem::replace(&mut self.is_in_order, true) {
+            return;
+        }
         let turns = &self.state.control.turns;
         let inner = turns.iter().filter(|&(id, _)| id != TurnId::ROOT);
         let mut inner: SmallVec<[_; 8]> = inner

@@ -1,11 +1,12 @@
 //! How likely a run is to show a cause.
 
-use super::cancellation_depends_on_order;
+use super::{cancellation_depends_on_order, turn_limit_risk};
 use crate::check::occurrence::{Cause, Incident};
 use crate::check::rules::endless_loop;
 use crate::check::search::graph::{Edge, Node};
 use crate::check::search::space::StateSpace;
 use crate::check::searches::Searches;
+use crate::engine::LimitKind;
 use crate::scenario::jinja::Var;
 
 /// Whether every run ends in one of these causes, in whatever order its parallel work finishes.
@@ -70,8 +71,15 @@ pub(crate) fn likelihood(
         .iter()
         .map(|explored| of(explored, has_odds && !may_be_cut_off))
         .collect();
+    let is_turn_limit = incident
+        .limit()
+        .is_some_and(|hit| hit.which == LimitKind::Turns);
+    let uncounted = || turn_limit_risk(searches).filter(|_| has_odds && is_turn_limit);
     (
         !may_be_cut_off && verdicts.iter().all(|verdict| verdict.0),
-        verdicts.first().and_then(|verdict| verdict.1),
+        verdicts
+            .first()
+            .and_then(|verdict| verdict.1)
+            .or_else(uncounted),
     )
 }

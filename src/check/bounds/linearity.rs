@@ -62,16 +62,16 @@ impl Nonlinear {
     pub(super) fn caveat(self) -> Option<&'static str> {
         Some(match () {
             _ if self.shortens => {
-                "a history can be shortened by its size, so not every total is known; `simulate --runs` samples them"
+                "a history can be shortened by its size, so not every total is known"
             }
             _ if self.drops_reasoning => {
-                "each request drops the reasoning before it, so input and cost are unknown; `simulate --runs` samples them"
+                "each request drops the reasoning before it, so input and cost are unknown"
             }
             _ if self.caches => {
-                "cost depends on the cache: it is at least that of reading all input from it, and at most that of reading none; `simulate --runs` gives the mean"
+                "cost depends on the cache: it is at least that of reading all input from it, and at most that of reading none"
             }
             _ if self.crosses_tier => {
-                "a call may be large enough for other rates, so the mean cost is unknown; `simulate --runs` samples it"
+                "a call may be large enough for other rates, so the mean cost is unknown"
             }
             _ => return None,
         })

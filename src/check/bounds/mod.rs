@@ -8,15 +8,18 @@ use super::search::graph::{Node, To};
 use super::search::odds::{Reward, agree, rounded, without_noise};
 use super::search::space::StateSpace;
 use super::search::spend::{Objective, measure};
-use super::searches::Searches;
+use super::searches::{NEGLIGIBLE_RISK, Searches};
 use super::windows::LargestInputs;
 use crate::engine::OutcomeKind;
 use crate::scenario::plan::AgentId;
+use crate::source::text::thousands;
 use indexmap::IndexMap;
 use linearity::Nonlinear;
 
 /// The rarest runs are left out of a mean size, which leaves this many digits sound.
 const MEAN_DIGITS: usize = 7;
+
+const MEANS_DEPEND_ON_ORDER: &str = "what a run spends depends on which parallel work finishes first, which has no odds, so not every mean is known";
 
 /// How a run that stays in a loop has been seen to end, with the loop's agents if it is a trap.
 pub(crate) type LoopEnding = (Option<Vec<AgentId>>, OutcomeKind);
@@ -27,7 +30,7 @@ pub(crate) struct Bounds<'a, 'p> {
     pub for_odds: Option<&'a StateSpace<'p>>,
     pub caveats: Vec<String>,
     /// `totals` fills it in.
-    pub largest_inputs: LargestInputs,
+    pub largest_inputs: Option<LargestInputs>,
 }
 
 impl<'a, 'p> Bounds<'a, 'p> {
@@ -41,6 +44,11 @@ impl<'a, 'p> Bounds<'a, 'p> {
         bounds.for_odds = searches
             .for_odds()
             .filter(|explored| bounds.has_sound_odds(explored));
+        if searches.near_start.is_some() {
+            bounds.caveats.push("agents go on from where their last turn has stopped, in too many combinations to compute probabilities or totals".into());
+        } else if searches.sizes_are_settled && searches.for_odds().is_none() {
+            bounds.caveats.push("sizes decide which runs reach a window or a budget, and there are too many to compute probabilities or totals".into());
+        }
         bounds
     }
 
@@ -73,9 +81,12 @@ impl<'a, 'p> Bounds<'a, 'p> {
     /// The chance of a run n times as long as the mean falls as e⁻ⁿ, so a limit far beyond the mean changes no figure.
     fn may_outlast_its_count(&self, explored: &StateSpace) -> bool {
         const MEANS: f64 = 30.0;
-        let nearest = self
-            .searches
-            .uncounted
+        if turn_limit_risk(self.searches).is_some_and(|risk| risk > NEGLIGIBLE_RISK)
+            && explored.traps().next().is_none()
+        {
+            return true;
+        }
+        let nearest = (self.searches.nearest_unknown_limit())
             .unwrap_or(u64::MAX)
             .min(explored.model.plan.limits.guard) as f64;
         if !explored.has_cycles() {
@@ -117,11 +128,16 @@ impl<'a, 'p> Bounds<'a, 'p> {
             true => searches.sized.iter().chain([searches.main()]).collect(),
             false => vec![searches.main()],
         };
+        let risk = turn_limit_risk(self.searches)
+            .filter(|_| self.searches.main().traps().next().is_none());
+        let may_reach_turn_limit = risk.is_some()
+            && !(self.searches.totals_affect_flow() && self.searches.ledger_is_exact());
         let is_reached = |kind: &OutcomeKind| {
             searches
                 .iter()
                 .any(|explored| endings(explored).any(|ending| ending == *kind))
                 || loop_endings.iter().any(|(_, ending)| ending == kind)
+                || (*kind == OutcomeKind::Limit && may_reach_turn_limit)
         };
         let probability = |kind: OutcomeKind| {
             let explored = self.for_odds?;
@@ -132,7 +148,8 @@ impl<'a, 'p> Bounds<'a, 'p> {
                     .find(|(trap, _)| trap.as_ref() == Some(&agents));
                 seen.map_or(OutcomeKind::Endless, |(_, ending)| *ending) == kind
             };
-            explored.probability(&|edge| edge.to == To::End(kind), &ends_so)
+            let counted = explored.probability(&|edge| edge.to == To::End(kind), &ends_so)?;
+            Some(counted + risk.filter(|_| kind == OutcomeKind::Limit).unwrap_or(0.0))
         };
         let outcomes: IndexMap<_, _> = OutcomeKind::ALL
             .iter()
@@ -162,9 +179,15 @@ impl<'a, 'p> Bounds<'a, 'p> {
             explored.traps().next().is_some(),
             cancellation_depends_on_order(explored),
         );
-        let most_calls = (!has_cycles)
-            .then(|| explored.extreme(|edge| edge.calls, 0.0, f64::max))
-            .flatten();
+        let turn_limit = searches
+            .uncounted_turns()
+            .filter(|_| searches.nearest_unknown_limit().is_none() && explored.stats.widest < 2);
+        let most_calls = match has_cycles {
+            false => explored.extreme(|edge| edge.calls, 0.0, f64::max),
+            true => {
+                turn_limit.map(|limit| explored.most_before_limit(limit, |edge| edge.calls.into()))
+            }
+        };
         let mostly_completes = || {
             explored
                 .probability(&|edge| edge.to == To::End(OutcomeKind::Completed), &|_| {
@@ -179,7 +202,7 @@ impl<'a, 'p> Bounds<'a, 'p> {
         let has_most = !depends_on_order
             && !has_unexplored_budget
             && most_calls.is_some_and(|most| most <= plan.limits.guard as f64);
-        let unbounded = has_cycles && searches.uncounted.is_none() && !has_unexplored_budget;
+        let unbounded = has_cycles && searches.uncounted.0.is_empty() && !has_unexplored_budget;
         if depends_on_order {
             self.caveats.push("what is spent before parallel work is cut off depends on its order, and there are too many orders to try".into());
         }
@@ -188,10 +211,15 @@ impl<'a, 'p> Bounds<'a, 'p> {
                 "a run can enter a loop that it never leaves, so the least and mean figures are unknown".into(),
             );
         }
-        if let Some(limit) = searches.uncounted {
+        if let Some(limit) = searches.uncounted.0.iter().map(|bound| bound.max).min() {
             self.caveats.push(format!(
-                "counting up to a limit of {} takes too many states, so the worst case is unknown",
-                crate::source::text::thousands(limit)
+                "counting up to a limit of {} takes too many states, so {} unknown",
+                thousands(limit),
+                if most_calls.is_some() {
+                    "the worst tokens and cost are"
+                } else {
+                    "the worst case is"
+                }
             ));
         }
         let calls = Reward {
@@ -212,6 +240,16 @@ impl<'a, 'p> Bounds<'a, 'p> {
                     .iter()
                     .any(|edge| edge.calls > 0 && explored.components.is_inside(edge)),
         };
+        if self.for_odds.is_some() && !has_traps && !depends_on_order && model_calls.mean.is_none()
+        {
+            self.caveats.push(
+                match explored.graph.has_orders {
+                    true => MEANS_DEPEND_ON_ORDER,
+                    false => "a loop repeats so often that its means did not converge",
+                }
+                .into(),
+            );
+        }
         let ([input_tokens, output_tokens, cost_usd, duration_ms], nonlinear) =
             self.sizes(explored, model_calls);
         // The graph leaves out summaries, and each call follows at most one.
@@ -250,14 +288,16 @@ impl<'a, 'p> Bounds<'a, 'p> {
                 || plan.models.iter().all(|model| model.price.is_some());
             spent
         };
-        let most = pass(calls.max, Objective::Most);
+        let most = pass(
+            calls.max.filter(|_| !explored.has_cycles()),
+            Objective::Most,
+        );
         let is_greatest = !stats.has_tail[0] && !stats.skips_sizes;
         let nonlinear = Nonlinear::of(plan, most.as_ref().filter(|_| is_greatest));
-        self.largest_inputs = (most.as_ref()).map(|most| {
-            (
-                most.largest_inputs.clone(),
-                is_greatest && !most.is_shortened,
-            )
+        self.largest_inputs = most.as_ref().map(|most| LargestInputs {
+            of_agents: most.largest_inputs.clone(),
+            is_reached: true,
+            is_bound: is_greatest && !most.is_shortened,
         });
         let most = most.map(|spent| spent.figures);
         let mut pass = |known, objective| pass(known, objective).map(|spent| spent.figures);
@@ -292,7 +332,10 @@ impl<'a, 'p> Bounds<'a, 'p> {
             self.caveats.push("what parallel agents are shown depends on their order, and there are too many orders to count tokens".into());
             (ranges[0], ranges[2]) = Default::default();
         } else if is_too_costly {
-            self.caveats.push("histories can have too many sizes to count every figure; `simulate --runs` samples them".into());
+            self.caveats
+                .push("histories can have too many sizes to count every figure".into());
+        } else if mean.is_some() && ranges[..3].iter().any(|range| range.mean.is_none()) {
+            self.caveats.push(MEANS_DEPEND_ON_ORDER.into());
         }
         if !is_priced {
             ranges[2] = Range::default();
@@ -321,6 +364,11 @@ impl<'a, 'p> Bounds<'a, 'p> {
             .extend(nonlinear.caveat().filter(|_| is_shown).map(str::to_owned));
         (ranges, nonlinear)
     }
+}
+
+/// The probability that a run reaches a `limits.turns` that no search has counted.
+pub(crate) fn turn_limit_risk(searches: &Searches) -> Option<f64> {
+    Some(searches.main().chance_to_reach(searches.uncounted_turns()?))
 }
 
 /// Whether the orders that were left out would be cut off at other points.

@@ -62,6 +62,8 @@ impl CodeReport {
                 .flat_map(|report| report.outcomes.clone())
                 .collect(),
             totals: Totals::default(),
+            sampled: None,
+            has_unknown_odds: reports().any(|report| report.has_unknown_odds),
             findings,
             allowed: reports().map(|report| report.allowed).sum(),
             caveats: self.not_followed.iter().map(Unknown::to_string).collect(),

@@ -4,6 +4,7 @@ use super::graph::{Begins, Edge, FirstOccurrence, Graph, Node, StepRecord, To};
 use super::loops::Loops;
 use super::space::StateSpace;
 use super::stats::SearchStats;
+use super::step_size::StepSize;
 use super::stepper::{Chooser, Picks, Stepper};
 use crate::check::abstraction::digest::KeyMap;
 use crate::check::abstraction::independence::Independence;
@@ -14,7 +15,9 @@ use crate::check::rules::{ExpectLines, endless_loop, is_planned_stop, occurrence
 use crate::engine::state::TurnId;
 use crate::engine::{Ending, Fact, OutcomeKind};
 use crate::findings::Kind;
+use crate::mapping::construct::Role;
 use crate::mapping::limit::{Counts, Per, Then};
+use crate::scenario::plan::KeyId;
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 
@@ -44,9 +47,17 @@ impl<'a> Budget<'a> {
 
     /// The budget for one of several searches.
     pub(crate) fn share(self, one_in: usize) -> Self {
+        Budget {
+            states: (self.states / one_in).max(self.few().states),
+            ..self
+        }
+    }
+
+    /// The budget for a search that is only worth making if it is small.
+    pub(crate) fn few(self) -> Self {
         const FEW_STATES: usize = 10_000;
         Budget {
-            states: self.states.min((self.states / one_in).max(FEW_STATES)),
+            states: self.states.min(FEW_STATES),
             ..self
         }
     }
@@ -54,8 +65,8 @@ impl<'a> Budget<'a> {
 
 struct Search<'a, 'p> {
     stepper: Stepper<'a, 'p>,
-    /// Most plans never have two requests open, and so never need it.
-    independence: OnceCell<Independence<'a, 'p>>,
+    /// With and without regard to the order of lists. Most plans never have two requests open, and so need neither.
+    independence: [OnceCell<Independence<'a, 'p>>; 2],
     loops: Option<&'a Loops<'p>>,
     budget: Budget<'a>,
     graph: Graph,
@@ -76,7 +87,7 @@ pub(crate) fn explore<'p>(
     let agents = model.plan.agents.len();
     let mut search = Search {
         stepper: Stepper::new(&model, false),
-        independence: OnceCell::new(),
+        independence: Default::default(),
         loops,
         budget,
         graph: Graph {
@@ -145,6 +156,8 @@ impl Search<'_, '_> {
             self.stats.ran[open.agent.index()] = true;
             self.ran_in_parallel[open.agent.index()] |= width > 1;
         }
+        let mut agents = current.state.control.agents.iter();
+        self.stats.has_resumptions |= agents.any(|agent| agent.resume.is_some());
         let only = match self.stepper.model {
             _ if width < 2 || self.is_over_budget() => Some(0),
             model if model.follows_clock() => Some(current.earliest()),
@@ -167,22 +180,48 @@ impl Search<'_, '_> {
                 .filter(move |&action| current.open[action].is_postponed == wanted)
         };
         let independent = postponed(false).find(|&action| {
-            let Some(proviso) = self
-                .independence
-                .get_or_init(|| Independence::new(self.stepper.model))
-                .proviso(&self.stepper.engine.store, current, action)
-            else {
-                return false;
-            };
-            let may_go = proviso
-                .keeps_open
-                .is_none_or(|turn| self.keeps_open(current, action, turn));
-            self.stats.skips_sizes |= may_go && proviso.changes_sizes;
-            may_go
+            self.is_independent(current, action, false) || self.only_reorders_lists(current, action)
         });
         let lone = independent.or_else(|| postponed(true).next());
         self.stats.is_reduced |= lone.is_some();
         lone
+    }
+
+    fn is_independent(
+        &mut self,
+        current: &SearchState,
+        action: usize,
+        ignores_list_order: bool,
+    ) -> bool {
+        let Some(proviso) = self.independence[usize::from(ignores_list_order)]
+            .get_or_init(|| Independence::new(self.stepper.model, ignores_list_order))
+            .proviso(&self.stepper.engine.store, current, action)
+        else {
+            return false;
+        };
+        let may_go = proviso
+            .keeps_open
+            .is_none_or(|turn| self.keeps_open(current, action, turn));
+        self.stats.skips_sizes |= may_go && proviso.changes_sizes;
+        may_go
+    }
+
+    /// Whether a request is independent but for the order in which it appends to a list. If so, the orders that are
+    /// left out are noted.
+    fn only_reorders_lists(&mut self, current: &SearchState, action: usize) -> bool {
+        let model = self.stepper.model;
+        let mut keys = (0..model.plan.keys.len() as u32).map(KeyId);
+        if !keys.any(|key| model.is_unordered_list(key))
+            || !self.is_independent(current, action, true)
+        {
+            return false;
+        }
+        let node = self.graph.starts.len() as Node - 1;
+        let others = (0..current.open.len()).filter(|&other| other != action);
+        self.graph
+            .untried_swaps
+            .extend(others.map(|other| (node, [action, other])));
+        true
     }
 
     fn keeps_open(&mut self, current: &SearchState, action: usize, id: TurnId) -> bool {
@@ -232,6 +271,7 @@ impl Search<'_, '_> {
             picks: 0,
             causes: 0,
             calls: 0,
+            turns: 0,
             load: 0,
             agent: open.map(|open| open.agent).unwrap_or_default(),
             begins: Begins::Nothing,
@@ -241,13 +281,15 @@ impl Search<'_, '_> {
             self.graph
                 .records
                 .extend(model.records_steps.then(StepRecord::default));
+            self.graph
+                .sizes
+                .extend(model.sizes_texts.then(StepSize::default));
             self.graph.edges.push(edge);
             return None;
         }
-        let (watermark, messages) = (
-            self.stepper.engine.store.watermark(),
-            self.stepper.engine.store.messages.len(),
-        );
+        let store = &self.stepper.engine.store;
+        let (watermark, messages, links) =
+            (store.watermark(), store.messages.len(), store.links().len());
         let mut chooser = Chooser::new(model, model.amounts, given);
         let (mut next, spent) = self.stepper.step(current, action, &mut chooser);
         (edge.probability, edge.calls) = (chooser.probability, spent.calls as u32);
@@ -260,6 +302,8 @@ impl Search<'_, '_> {
             [0, 1].map(|index| self.stats.has_tail[index] || chooser.has_tail[index]);
         let record = || StepRecord::of(&self.stepper.engine.facts);
         self.graph.records.extend(model.records_steps.then(record));
+        let size = || StepSize::of(&self.stepper.engine, messages, links);
+        self.graph.sizes.extend(model.sizes_texts.then(size));
         self.note_turns(&mut edge);
         self.note_interruption(current, action, &next);
         edge.causes = self.note_causes(current, &mut next);
@@ -283,7 +327,12 @@ impl Search<'_, '_> {
     fn note_turns(&mut self, edge: &mut Edge) {
         for fact in &self.stepper.engine.facts {
             self.stats.is_shortened |= matches!(fact, Fact::Shortened);
-            if let &Fact::Turn { agent, depth, .. } = fact {
+            if let &Fact::Turn {
+                agent, depth, role, ..
+            } = fact
+            {
+                self.stats.has_called_turns |= depth > 0;
+                edge.turns += u32::from(role != Role::Lead);
                 self.stats.ran[agent.index()] = true;
                 edge.load += 1;
                 edge.begins = if depth == 0 || edge.begins == Begins::Turn {

@@ -1,5 +1,6 @@
 //! The states that a search has found, and the steps between them.
 
+use super::step_size::StepSize;
 use super::stepper::Picks;
 use crate::check::occurrence::{Cause, Occurrence};
 use crate::engine::{Fact, OutcomeKind};
@@ -43,6 +44,8 @@ pub(crate) struct Edge {
     /// A position in `Graph::cause_lists`.
     pub causes: u32,
     pub calls: u32,
+    /// What this step adds to the count of `limits.turns`. It is an upper bound where teams are nested.
+    pub turns: u32,
     /// An upper bound on how much this step adds to any counter.
     pub load: u32,
     /// The agent whose request is answered.
@@ -99,6 +102,8 @@ pub(crate) struct Graph {
     pub found_by: Vec<u32>,
     /// One for each edge, if the model asks for them.
     pub records: Vec<StepRecord>,
+    /// One for each edge, if the model sizes texts.
+    pub sizes: Vec<StepSize>,
     pub picks: IndexSet<Picks>,
     /// Positions in `causes`.
     pub cause_lists: IndexSet<Vec<usize>>,
@@ -107,6 +112,8 @@ pub(crate) struct Graph {
     pub has_unknown_odds: bool,
     /// Some node has more than one request that may go next.
     pub has_orders: bool,
+    /// The pairs of open requests whose turns were tried in one order, though the other may reorder a list.
+    pub untried_swaps: Vec<(Node, [usize; 2])>,
 }
 
 /// The strongly connected components, in reverse topological order.

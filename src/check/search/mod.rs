@@ -2,6 +2,7 @@
 
 pub(crate) mod explore;
 pub(crate) mod graph;
+pub(crate) mod growth;
 pub(crate) mod loops;
 mod mixture;
 pub(crate) mod odds;
@@ -10,6 +11,8 @@ pub(crate) mod space;
 pub(crate) mod spend;
 pub(crate) mod state_graph;
 pub(crate) mod stats;
+pub(crate) mod step_size;
 pub(crate) mod stepper;
 pub(crate) mod swap;
+mod turns;
 pub(crate) mod witness;

@@ -7,7 +7,7 @@
 use super::explore::{Budget, explore};
 use super::graph::{Graph, Node};
 use super::space::StateSpace;
-use super::swap::{Finished, Swapped, Trial, swap};
+use super::swap::{Finished, Pair, Swapped, Trial, swap};
 use super::witness::Route;
 use crate::check::abstraction::model::Model;
 use crate::check::occurrence::{Cause, Incident, Occurrence};
@@ -51,7 +51,8 @@ pub(crate) fn races(explored: &StateSpace, budget: Budget) -> (Vec<Race>, bool) 
     };
     // A simple race shows up at once, whereas distinguishing all values could take a state for each order.
     swaps.try_all(&explored.graph, MOST_STEPS / 10);
-    let mut is_complete = true;
+    // A real run does not follow a path on which the search has chosen positions.
+    let mut is_complete = explored.model.resumptions.is_empty();
     if !swaps.unsettled.is_empty() {
         let model = swaps.model.clone().reducing(explored.model.reduced);
         let by_values = explore(
@@ -68,8 +69,9 @@ pub(crate) fn races(explored: &StateSpace, budget: Budget) -> (Vec<Race>, bool) 
             .retain(|&key| !graph.is_complete || endings.differ_in(key));
         swaps.model = swaps.model.of_keys(&swaps.unsettled);
         let tried_all = swaps.try_all(graph, MOST_STEPS);
-        is_complete = swaps.unsettled.is_empty() || (tried_all && graph.is_complete);
+        is_complete &= tried_all && graph.is_complete;
     }
+    is_complete |= swaps.unsettled.is_empty();
     (swaps.found.into_values().collect(), is_complete)
 }
 
@@ -101,7 +103,8 @@ impl<'p> Swaps<'p> {
         };
         let mut unsettled = written_keys(plan);
         unsettled.retain(|key| !has_finding(key));
-        (graph.has_orders && !unsettled.is_empty()).then(|| Swaps {
+        let has_orders = graph.has_orders || !graph.untried_swaps.is_empty();
+        (has_orders && !unsettled.is_empty()).then(|| Swaps {
             model: explored.model.of_keys(&unsettled),
             unsettled,
             steps_left: 0,
@@ -120,11 +123,19 @@ impl<'p> Swaps<'p> {
             let pairs =
                 (0..actions.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
             pairs
-                .map(|pair| (node, pair.map(|index| actions[index])))
+                .map(|pair| (node, pair.map(|index| actions[index]), false))
                 .collect::<Vec<_>>()
         });
         let mut tried_all = true;
-        for (node, pair) in pairs {
+        let of_turns = graph
+            .untried_swaps
+            .iter()
+            .map(|&(node, actions)| (node, actions, true));
+        for (node, actions, whole_turns) in pairs.chain(of_turns) {
+            let pair = Pair {
+                actions,
+                whole_turns,
+            };
             if !self.has_work() {
                 return false;
             }
@@ -138,7 +149,7 @@ impl<'p> Swaps<'p> {
     }
 
     /// The trials with the fewest departures from the usual choices come first. Returns whether all were made.
-    fn try_both_ways(&mut self, route: &Route, pair: [usize; 2]) -> bool {
+    fn try_both_ways(&mut self, route: &Route, pair: Pair) -> bool {
         let mut is_exhaustive = true;
         let mut trials = VecDeque::from([Trial::default()]);
         for _ in 0..MOST_TRIALS {

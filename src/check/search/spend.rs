@@ -9,7 +9,7 @@ use crate::check::abstraction::digest::{Digest, Key, KeyMap};
 use crate::check::abstraction::model::Amounts;
 use crate::check::abstraction::state::SearchState;
 use crate::engine::{CacheModel, Fact, Work};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// Input tokens, output tokens, dollars and milliseconds.
 pub(crate) type Figures = [f64; 4];
@@ -17,7 +17,7 @@ pub(crate) type Figures = [f64; 4];
 /// A variant that is less likely than this adds nothing that a figure would show.
 const NEGLIGIBLE: f64 = 1e-12;
 /// Up to this many variants of a node are all kept for a mean.
-const FEW_VARIANTS: usize = 12;
+const FEW_VARIANTS: usize = 4;
 const MOST_VARIANTS: usize = 1_000;
 const MOST_WORK: u64 = 20_000_000;
 
@@ -64,6 +64,8 @@ struct Pass<'a, 'p> {
     objective: Objective,
     /// Ordered by component from the start, then by iteration of a loop.
     waiting: BTreeMap<(std::cmp::Reverse<u32>, usize, Node), Variants>,
+    /// For a least figure: what the variants of each node have been on earlier iterations of a loop.
+    earlier: HashMap<Node, Vec<(Key, Vec<i64>, Figures)>>,
     result: Option<Figures>,
     has_unpriced_call: bool,
     is_shortened: bool,
@@ -77,6 +79,7 @@ pub(crate) fn measure(explored: &StateSpace, objective: Objective) -> Option<Spe
         stepper: Stepper::new(&explored.model, true),
         objective,
         waiting: BTreeMap::new(),
+        earlier: HashMap::new(),
         result: None,
         has_unpriced_call: false,
         is_shortened: false,
@@ -104,11 +107,11 @@ pub(crate) fn measure(explored: &StateSpace, objective: Objective) -> Option<Spe
             Objective::Mean { last_first: true } => explored.graph.actions(node).next_back()?,
             _ => explored.graph.out_of(node),
         };
-        for variant in &variants {
-            if pass.may_matter(variant, lap) {
+        for variant in variants {
+            if pass.may_matter(&variant, lap) && pass.is_new(node, &variant) {
                 edges
                     .iter()
-                    .try_for_each(|edge| pass.follow(variant, edge, lap))?;
+                    .try_for_each(|edge| pass.follow(&variant, edge, lap))?;
             }
         }
     }
@@ -160,6 +163,20 @@ impl Pass<'_, '_> {
             Objective::Mean { .. } => variant.weight > NEGLIGIBLE,
             Objective::Most => true,
         }
+    }
+
+    /// For a least figure, a variant adds nothing if an earlier one at its node was no larger in any way.
+    fn is_new(&mut self, node: Node, variant: &Variant) -> bool {
+        if !matches!(self.objective, Objective::Least | Objective::LeastCached) {
+            return true;
+        }
+        let earlier = self.earlier.entry(node).or_default();
+        let is_beaten = earlier.iter().any(|(shape, sizes, figures)| {
+            *shape == variant.shape && covers((&variant.sizes, &variant.figures), (sizes, figures))
+        });
+        earlier
+            .extend((!is_beaten).then(|| (variant.shape, variant.sizes.clone(), variant.figures)));
+        !is_beaten
     }
 
     fn follow(&mut self, variant: &Variant, edge: &Edge, lap: usize) -> Option<()> {
@@ -259,15 +276,7 @@ impl Pass<'_, '_> {
             } else {
                 (b, a)
             };
-            high.figures
-                .iter()
-                .zip(low.figures)
-                .all(|(&high, low)| high >= low - 1e-12)
-                && high
-                    .sizes
-                    .iter()
-                    .zip(&low.sizes)
-                    .all(|(high, low)| high >= low)
+            covers((&high.sizes, &high.figures), (&low.sizes, &low.figures))
         };
         if let (Objective::Mean { .. }, Some(Some(twin))) = (
             self.objective,
@@ -290,4 +299,15 @@ impl Pass<'_, '_> {
             list.push(Some(variant));
         }
     }
+}
+
+/// Whether the first sizes and figures are each at least the second.
+fn covers(high: (&[i64], &Figures), low: (&[i64], &Figures)) -> bool {
+    high.0.len() == low.0.len()
+        && high
+            .1
+            .iter()
+            .zip(low.1)
+            .all(|(high, low)| *high >= low - 1e-12)
+        && high.0.iter().zip(low.0).all(|(high, low)| high >= low)
 }

@@ -23,6 +23,10 @@ pub(crate) struct SearchStats {
     pub has_tail: [bool; 2],
     /// Some history has reached the size at which it is shortened.
     pub is_shortened: bool,
+    /// Some agent has been called by another, which may catch its errors.
+    pub has_called_turns: bool,
+    /// Some turn has ended at its tool results, and left the rest of its policy to the next.
+    pub has_resumptions: bool,
     /// Some call of an agent lay beyond `DEEPEST_CALL`.
     pub is_too_deep: bool,
     pub endings: Endings,

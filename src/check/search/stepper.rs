@@ -11,6 +11,8 @@ use smallvec::SmallVec;
 
 /// A turn's first choices get a step of their own only among this many parallel turns. Fewer are cheap to combine.
 const MANY_TURNS: usize = 4;
+/// So do those of a turn with a choice among this many options, which every step before it would otherwise repeat.
+const MANY_OPTIONS: usize = 8;
 /// The option taken at each site, in order.
 pub(crate) type Picks = SmallVec<[(DrawSiteId, u32); 2]>;
 
@@ -82,7 +84,11 @@ impl ChoiceSource for Chooser<'_> {
     }
 
     fn postpones(&mut self, agent: AgentId, others: usize) -> bool {
-        self.model.reduced && others >= MANY_TURNS && self.model.postponable[agent.index()]
+        let is_worthwhile =
+            |options| options >= MANY_OPTIONS || (options > 0 && others >= MANY_TURNS);
+        self.model.resumptions.covers(agent)
+            || (self.model.reduced
+                && self.model.postponable[agent.index()].is_some_and(is_worthwhile))
     }
 }
 
@@ -107,6 +113,7 @@ impl<'a, 'p> Stepper<'a, 'p> {
             Amounts::Least if model.with_ledger => CacheModel::AlwaysHits,
             _ => CacheModel::NeverHits,
         };
+        engine.charges = model.sizes_texts.then(Vec::new);
         Stepper {
             model,
             engine,
@@ -126,10 +133,10 @@ impl<'a, 'p> Stepper<'a, 'p> {
     ) -> (SearchState, Spend) {
         const WORK_PER_TURN: u64 = 40;
         let (model, mut next) = (self.model, from.clone());
+        self.engine.charges.iter_mut().for_each(Vec::clear);
+        model.resumptions.choose(&mut next, action, choice_source);
         next.advance(&mut self.engine, action, choice_source, model.with_ledger);
-        if next.open.len() < 2 {
-            next.put_in_order();
-        }
+        next.put_in_order();
         let (before, ledger) = (&from.state.ledger.total, &mut next.state.ledger);
         let requests = self.engine.requests.iter();
         let summaries = requests.filter(|request| request.ticket.about == About::Summary);
@@ -157,7 +164,8 @@ impl<'a, 'p> Stepper<'a, 'p> {
             if let Some(liveness) = &model.features.liveness {
                 liveness.clear_dead(model.plan, &mut next);
             }
-            if !model.with_ledger && !self.with_sizes {
+            model.resumptions.forget(&mut next);
+            if !model.with_ledger && !self.with_sizes && !model.sizes_texts {
                 model.forget_long_values(&mut next);
             }
             model

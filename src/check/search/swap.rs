@@ -74,6 +74,14 @@ impl Trial {
     }
 }
 
+/// Two positions among the requests that are open at a route's end.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair {
+    pub actions: [usize; 2],
+    /// Not only these steps are swapped, but all that is left of their turns.
+    pub whole_turns: bool,
+}
+
 pub(crate) enum Swapped {
     /// The runs have come to the same state, or one has ended in a fault of its own.
     Alike,
@@ -94,21 +102,22 @@ struct Side<'a, 'p> {
     model: &'a Model<'p>,
     runner: Runner<'p>,
     pair: [Open; 2],
+    whole_turns: bool,
     summaries: Summaries,
     draws: HashMap<Owner, usize>,
     explained: Vec<KeyId>,
 }
 
-/// `pair` are positions among the requests that are open at the route's end.
 pub(crate) fn swap(
     model: &Model,
     route: &Route,
-    [first, second]: [usize; 2],
+    pair: Pair,
     trial: &mut Trial,
     steps_left: &mut usize,
 ) -> Swapped {
-    let [Some(mut one), Some(mut other)] =
-        [[first, second], [second, first]].map(|pair| Side::new(model, route, pair))
+    let [first, second] = pair.actions;
+    let [Some(mut one), Some(mut other)] = [[first, second], [second, first]]
+        .map(|actions| Side::new(model, route, Pair { actions, ..pair }))
     else {
         return Swapped::Alike;
     };
@@ -130,13 +139,15 @@ pub(crate) fn swap(
 }
 
 impl<'a, 'p> Side<'a, 'p> {
-    fn new(model: &'a Model<'p>, route: &Route, [first, second]: [usize; 2]) -> Option<Self> {
+    fn new(model: &'a Model<'p>, route: &Route, pair: Pair) -> Option<Self> {
+        let [first, second] = pair.actions;
         let mut runner = Runner::new(model.plan, Amounts::Least);
         runner.follow(route, &mut first_option, |_| false);
         let open = &runner.current.open;
         Some(Side {
             model,
             pair: [*open.get(first)?, *open.get(second)?],
+            whole_turns: pair.whole_turns,
             runner,
             summaries: Summaries::new(model.plan, &model.features, false),
             draws: HashMap::new(),
@@ -149,11 +160,14 @@ impl<'a, 'p> Side<'a, 'p> {
         if self.runner.has_ended() {
             return;
         }
-        let mut open = self.runner.current.open.iter();
-        let action = self
-            .pair
-            .get(step)
-            .and_then(|wanted| open.position(|open| open.number == wanted.number));
+        let open = || self.runner.current.open.iter();
+        let in_turn_of =
+            |wanted: &Open| open().position(|open| open.ticket.serial == wanted.ticket.serial);
+        let action = match self.whole_turns {
+            true => self.pair.iter().find_map(in_turn_of),
+            false => (self.pair.get(step))
+                .and_then(|wanted| open().position(|open| open.number == wanted.number)),
+        };
         let has_queue = self
             .model
             .plan

@@ -3,6 +3,7 @@
 use super::graph::Graph;
 use super::stepper::{Picks, possible_options, take_pick};
 use crate::check::abstraction::model::Amounts;
+use crate::check::abstraction::resumption::POSITION;
 use crate::check::abstraction::state::{PERSON, SearchState};
 use crate::check::occurrence::Occurrence;
 use crate::check::rules::{ExpectLines, occurrences};
@@ -34,7 +35,9 @@ impl Route {
             edges
                 .map(|edge| Move {
                     action: edge.action as usize,
-                    picks: graph.picks[edge.picks as usize].clone(),
+                    picks: (graph.picks[edge.picks as usize].iter().copied())
+                        .filter(|&(site, _)| site != POSITION)
+                        .collect(),
                     is_postponed: edge.is_postponed,
                 })
                 .collect()

@@ -13,6 +13,8 @@ pub struct Read {
     pub var: Var,
     /// Whether the variable is only tested for being set.
     pub only_presence: bool,
+    /// Whether nothing but its length is used.
+    pub only_length: bool,
     /// The ways in which the value is used, or `None` if anything about it may matter.
     pub usage: Option<ValueUsage>,
 }
@@ -67,6 +69,10 @@ struct Finder<'a> {
     tests_presence: bool,
     /// The variables that are used in some other way.
     used: IndexSet<Var>,
+    /// Only the length of the variable that is read next is taken.
+    takes_length: bool,
+    /// The variables of which more than the length is used.
+    looked_into: IndexSet<Var>,
     problems: Vec<Problem>,
 }
 
@@ -81,6 +87,8 @@ impl<'a> Finder<'a> {
             usage: None,
             tests_presence: false,
             used: IndexSet::new(),
+            takes_length: false,
+            looked_into: IndexSet::new(),
             problems: Vec::new(),
         }
     }
@@ -92,6 +100,7 @@ impl<'a> Finder<'a> {
         let reads = self.reads.into_iter().map(|(var, usage)| Read {
             var,
             only_presence: !self.used.contains(&var),
+            only_length: !self.looked_into.contains(&var),
             usage,
         });
         if self.problems.is_empty() {
@@ -265,7 +274,12 @@ impl<'a> Finder<'a> {
                             self.read(Var::MessageCount, bound);
                         }
                     }
-                    input => self.all(input),
+                    input => {
+                        self.takes_length = matches!(filter.name, "length" | "count")
+                            && matches!(input, Some(Expr::GetAttr(get)) if matches!(get.expr, Expr::Var(_)));
+                        self.all(input);
+                        self.takes_length = false;
+                    }
                 }
                 self.arguments(&filter.args);
             }
@@ -391,6 +405,7 @@ impl<'a> Finder<'a> {
         });
         let usage = self.usage.take().or(compared);
         self.used.extend((!self.tests_presence).then_some(var));
+        self.looked_into.extend((!self.takes_length).then_some(var));
         let known = self.reads.entry(var).or_insert(Some(ValueUsage::default()));
         *known = known.take().zip(usage).map(|(a, b)| a.and(b));
     }

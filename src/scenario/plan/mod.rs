@@ -319,6 +319,12 @@ impl Key {
     pub fn accumulates(&self) -> bool {
         matches!(self.merge, Some(Merge::Append | Merge::Add))
     }
+
+    /// Whether writes are appended to it as items, rather than as text.
+    pub fn is_list(&self) -> bool {
+        let is_text = |initial: &Value| initial.as_str().is_some();
+        self.merge == Some(Merge::Append) && !self.initial.as_ref().is_some_and(is_text)
+    }
 }
 
 impl std::fmt::Display for Key {

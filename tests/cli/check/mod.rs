@@ -7,6 +7,7 @@ mod liveness;
 mod manual;
 mod orders;
 mod properties;
+mod scale;
 mod state_graph;
 
 use crate::harness::{Outcome, agentprim, repository};
@@ -366,7 +367,7 @@ fn budgets_and_totals_are_found_at_extreme_amounts() {
     );
     assert_eq!(
         (&report["complete"], &report["outcomes"]),
-        (&json!(false), &json!({"completed": null, "limit": null}))
+        (&json!(true), &json!({"completed": null, "limit": null}))
     );
     assert_eq!(
         finds(&format!("{agents}limits: {{tokens: 9000}}"), "", &[])["complete"],

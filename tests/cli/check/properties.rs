@@ -13,9 +13,17 @@ fn options() -> CheckOptions {
     }
 }
 
+fn cases() -> u64 {
+    std::env::var("CASES").map_or(100, |cases| cases.parse().unwrap())
+}
+
+fn kinds(report: &Report) -> BTreeSet<Kind> {
+    report.findings.iter().map(|finding| finding.kind).collect()
+}
+
 /// `property` gives what is wrong, if anything.
 fn for_each_case(property: impl Fn(&Plan, &Report) -> Result<(), String>) {
-    let cases = std::env::var("CASES").map_or(100, |cases| cases.parse().unwrap());
+    let cases = cases();
     let (mut complete, mut failures) = (0, Vec::new());
     for (seed, plan) in (0..cases).filter_map(|seed| Some((seed, generator::plan(seed)?))) {
         let report = check(&plan, &options());
@@ -174,13 +182,6 @@ fn no_seeded_run_shows_what_a_complete_search_ruled_out() {
 
 #[test]
 fn leaving_out_orders_changes_no_result() {
-    let kinds = |report: &Report| {
-        report
-            .findings
-            .iter()
-            .map(|finding| finding.kind)
-            .collect::<BTreeSet<_>>()
-    };
     for_each_case(|plan, reduced| {
         let full = check(
             plan,
@@ -207,4 +208,116 @@ fn leaving_out_orders_changes_no_result() {
             format!("{:?} against {:?}", extremes(reduced), extremes(&full))
         })
     });
+}
+
+#[test]
+fn a_search_with_few_states_is_incomplete_or_gives_the_same_result() {
+    for_each_case(|plan, ample| {
+        [30, 200].into_iter().try_for_each(|max_states| {
+            let small = check(
+                plan,
+                &CheckOptions {
+                    max_states,
+                    ..options()
+                },
+            );
+            if !small.complete || !ample.complete {
+                return Ok(());
+            }
+            // Whether a loop has an exit, and whether an agent never runs, can take a further search to tell.
+            let [few, all] = [&small, ample].map(|report| {
+                let is_limit =
+                    |kind: &Kind| matches!(kind, Kind::EndlessLoop | Kind::LimitReachable);
+                let (limits, mut others): (BTreeSet<_>, _) =
+                    kinds(report).into_iter().partition(is_limit);
+                others.remove(&Kind::NeverRuns);
+                (
+                    limits.is_empty() && !others.contains(&Kind::ContextOverflow),
+                    others,
+                )
+            });
+            require(few == all, || {
+                format!("{max_states} states: {few:?} against {all:?}")
+            })?;
+            let [one, other] = [&small, ample].map(|report| report.totals.model_calls);
+            let mut figures = [
+                (one.min, other.min),
+                (one.mean, other.mean),
+                (one.max, other.max),
+            ]
+            .into_iter();
+            let differs = |(one, other): (Option<f64>, Option<f64>)| {
+                one.zip(other)
+                    .is_some_and(|(one, other)| (one - other).abs() > 1e-6)
+            };
+            require(!figures.any(differs), || {
+                format!("{max_states} states: {one:?} against {other:?}")
+            })
+        })
+    });
+}
+
+#[test]
+fn every_unknown_figure_has_a_reason() {
+    for_each_case(|_, report| {
+        let totals = report.totals;
+        let ranges = [
+            totals.model_calls,
+            totals.input_tokens,
+            totals.output_tokens,
+            totals.cost_usd,
+        ];
+        let is_known = |range: &Range| {
+            range.min.is_some() && range.mean.is_some() && (range.max.is_some() || range.unbounded)
+        };
+        let is_known = ranges.iter().all(is_known) && report.outcomes.values().all(Option::is_some);
+        require(is_known || !report.caveats.is_empty(), || {
+            format!("{totals:?} {:?}", report.outcomes)
+        })
+    });
+}
+
+#[test]
+fn a_window_or_a_budget_that_a_seeded_run_exceeds_is_never_ruled_out() {
+    let mut exceeded = 0;
+    for seed in 0..cases() {
+        let Some(plan) = generator::plan(seed) else {
+            continue;
+        };
+        let runs = (0..12).map(|seed| seeded(&plan, seed).totals);
+        let Some(largest) = runs
+            .filter_map(|totals| totals.largest_context)
+            .max()
+            .filter(|&tokens| tokens > 1)
+        else {
+            continue;
+        };
+        let mut file: serde_json::Value = serde_json::from_str(&generator::scenario(seed)).unwrap();
+        match seed % 2 {
+            0 => file["models"]["default"]["context"] = (largest - 1).into(),
+            _ => file["limits"]["tokens"] = largest.into(),
+        }
+        let plan = agentprim::load(
+            agentprim::Source::new("s.yaml", file.to_string()),
+            &Default::default(),
+        )
+        .unwrap();
+        let is_cut = |run: Run| {
+            ["context holds", "limits.tokens"]
+                .iter()
+                .any(|words| run.outcome.detail.contains(words))
+        };
+        if (0..12).map(|seed| seeded(&plan, seed)).any(is_cut) {
+            exceeded += 1;
+            let report = check(&plan, &options());
+            let mut findings = report.findings.iter();
+            let is_found = findings.any(|it| {
+                it.kind == Kind::EndlessLoop
+                    || it.kind == Kind::ContextOverflow
+                    || it.message.contains("limits.tokens")
+            });
+            assert!(is_found || !report.complete, "{file}");
+        }
+    }
+    assert!(exceeded * 4 > cases(), "{exceeded}");
 }

@@ -54,7 +54,7 @@ pub(crate) fn take<'p>(
         digest: Digest::default(),
         shape: Digest::default(),
         undecided: Default::default(),
-        sizes: (with_sizes || sizes_decide).then(Vec::new),
+        sizes: (with_sizes || sizes_decide || model.sizes_texts).then(Vec::new),
     };
     reader.control(&current.state.control);
     reader.ledger(&current.state.ledger, sizes_decide);
@@ -65,7 +65,7 @@ pub(crate) fn take<'p>(
         ..
     } = reader;
     let sizes = sizes.unwrap_or_default();
-    if sizes_decide {
+    if sizes_decide || model.sizes_texts {
         digest.add((&sizes, shape.key()));
     }
     Fingerprint {
@@ -316,14 +316,15 @@ impl Reader<'_, '_> {
             waiting,
             exchanging,
         } = *flags;
-        let awaits_admission =
+        let awaits_admission = || {
             self.current.open.iter().any(|open| {
                 open.ticket.about == About::Admission && open.ticket.serial == turn.serial
-            });
+            })
+        };
         let bits = [
             announced,
             admitted && !announced,
-            grant_decided && awaits_admission,
+            grant_decided && !announced && awaits_admission(),
             refused,
             picks_again,
             cut,
@@ -389,7 +390,7 @@ impl Reader<'_, '_> {
     }
 
     fn growth(&mut self, history: History, start: History) {
-        if let Some(sizes) = &mut self.sizes {
+        if let Some(sizes) = self.sizes.as_mut().filter(|_| !self.model.sizes_texts) {
             self.summaries.growth(self.store, history, start, sizes);
         }
         if self.model.relevant.message_count.is_any() {

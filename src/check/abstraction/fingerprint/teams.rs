@@ -45,7 +45,7 @@ impl Reader<'_, '_> {
             *turns_before == control.turns_taken,
             closing,
             needs,
-            last_speaker,
+            last_speaker.filter(|_| self.reads_last_speaker(team)),
             bad_picks,
             chosen,
         ));
@@ -71,6 +71,15 @@ impl Reader<'_, '_> {
             }
         }
         answers.iter().for_each(|&answer| self.said(Some(answer)));
+    }
+
+    /// Only a lead's pick is compared with the last speaker, and each member's turn replaces it.
+    fn reads_last_speaker(&self, team: &TeamState) -> bool {
+        let (plan, turns) = (self.model.plan, &self.current.state.control.turns);
+        let (declared, mut open) = (&plan[team.id], self.current.turns.iter());
+        let rules = plan.rules(declared.rules, Role::Member);
+        (!rules.repeat_pick || rules.pick_attempts > 0)
+            && (!team.due.is_empty() || open.any(|&id| turns[id].agent == declared.lead))
     }
 
     fn joins(&mut self, team: &Team, joins: &Joins) {

@@ -128,6 +128,9 @@ impl Reader<'_, '_> {
         if taint != 0 || (self.model.relevant.last_in_log && message.kind != MessageKind::Reply) {
             self.add((age, taint, message.kind));
         }
+        if self.model.sizes_texts {
+            return;
+        }
         self.size(characters(link) - characters(&self.store[link.before]));
         if let Some(sizes) = &mut self.sizes {
             sizes.extend(metered_sizes(self.store, link, &self.model.plan.meters).flatten());
@@ -237,6 +240,9 @@ impl Reader<'_, '_> {
             Some(Merge::Append) if need.exact => {
                 values.for_each(|value| self.add(value.to_string()))
             }
+            Some(Merge::Append) if need.counted => values.for_each(|value| {
+                self.add(value.len().filter(|_| value.kind() != ValueKind::String))
+            }),
             _ => {}
         }
     }
@@ -257,6 +263,9 @@ impl Reader<'_, '_> {
         }
         if let Some(unknown) = Undecided::of(value) {
             return self.undecided(unknown);
+        }
+        if need.counted {
+            self.add(value.len());
         }
         match value.kind() {
             _ if !need.is_any() => {}

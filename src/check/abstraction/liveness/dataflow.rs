@@ -1,12 +1,14 @@
 //! Backward dataflow over a plan: the variables that may still be read, from each point on.
 //!
-//! Only a static team's edges are followed. In any other team, every member may follow every other.
+//! A static team's edges are followed, and so are the handoffs of a team that has no other way to pass control on. In
+//! any other team, every member may follow every other.
 
 use super::uses::{Uses, Variable, overwritten_by};
-use crate::mapping::construct::Orchestrator;
+use crate::mapping::construct::{Orchestrator, Role};
 use crate::mapping::limit::Then;
+use crate::mapping::rules::{ResumedHandoffs, TextReply, Transfer};
 use crate::scenario::Plan;
-use crate::scenario::plan::{AgentId, Edge};
+use crate::scenario::plan::{AgentId, Edge, Team};
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 
@@ -27,7 +29,29 @@ fn node(point: Point, agent: AgentId) -> usize {
     agent.index() * POINTS + point as usize
 }
 
-pub(crate) struct Solution(Vec<FixedBitSet>);
+pub(crate) struct Solution {
+    live: Vec<FixedBitSet>,
+    /// For each team, whether it is known which turns can follow each of its members.
+    pub has_known_order: Vec<bool>,
+}
+
+fn has_known_order(plan: &Plan, team: &Team) -> bool {
+    let passes_control = |id: AgentId| {
+        let rules = plan.rules(plan[id].rules, Role::Member);
+        let is_replayed = plan.has_approvals && rules.resumed_handoffs != ResumedHandoffs::Call;
+        rules.handoff != Transfer::Call && !is_replayed
+    };
+    match team.orchestrator {
+        Orchestrator::Static => true,
+        Orchestrator::Handoff => {
+            plan.teams.len() == 1
+                && team.needs.iter().all(Vec::is_empty)
+                && (plan.agent_ids())
+                    .all(|id| passes_control(id) && !plan[id].handoffs.contains(&team.lead))
+        }
+        _ => false,
+    }
+}
 
 /// What is live at `to` is live at `from` too, unless it is overwritten on the way.
 #[derive(Clone)]
@@ -42,12 +66,16 @@ struct Problem<'a> {
     live: Vec<FixedBitSet>,
     /// For each node, the flows that lead to it.
     flows: Vec<Vec<Flow>>,
+    has_known_order: &'a [bool],
 }
 
 impl Solution {
     pub(crate) fn of(plan: &Plan, uses: &Uses, variables: &IndexSet<Variable>) -> Solution {
         let nodes = plan.agents.len() * POINTS;
+        let teams = plan.teams.iter();
+        let has_known_order: Vec<_> = teams.map(|team| has_known_order(plan, team)).collect();
         let mut problem = Problem {
+            has_known_order: &has_known_order,
             plan,
             variables,
             live: vec![FixedBitSet::with_capacity(variables.len()); nodes],
@@ -65,11 +93,14 @@ impl Solution {
             problem.add_turn(id, turns_run_whole);
             problem.add_successors(id);
         }
-        Solution(problem.solve())
+        Solution {
+            live: problem.solve(),
+            has_known_order,
+        }
     }
 
     pub(crate) fn at(&self, point: Point, agent: AgentId) -> &FixedBitSet {
-        &self.0[node(point, agent)]
+        &self.live[node(point, agent)]
     }
 }
 
@@ -79,6 +110,11 @@ impl Problem<'_> {
             from,
             overwritten: Vec::new(),
         });
+    }
+
+    fn follows_handoffs(&self, id: AgentId) -> bool {
+        let team = self.plan[id].member_of;
+        self.has_known_order[team.index()] && self.plan[team].orchestrator == Orchestrator::Handoff
     }
 
     fn read_at(&mut self, node: usize, read: &[Variable]) {
@@ -151,8 +187,15 @@ impl Problem<'_> {
         }
         let team = &plan[plan[id].member_of];
         self.flow(after, node(Point::After, team.agent));
-        if team.orchestrator != Orchestrator::Static {
+        if !self.has_known_order[plan[id].member_of.index()] {
             self.flow(after, node(Point::During, team.agent));
+        }
+        if self.follows_handoffs(id) {
+            let goes_again =
+                plan.rules(plan[id].rules, Role::Member).text_reply == TextReply::Again;
+            for &next in plan[id].handoffs.iter().chain(goes_again.then_some(&id)) {
+                self.flow(after, node(Point::Before, next));
+            }
         }
         for inlet in plan.edges_from(id).flat_map(Edge::inlets) {
             self.flow(after, node(Point::Before, inlet.agent));

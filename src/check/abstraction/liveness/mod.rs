@@ -6,7 +6,6 @@ mod uses;
 
 use super::state::SearchState;
 use crate::engine::state::{Control, Turn, TurnId};
-use crate::mapping::construct::Orchestrator;
 use crate::scenario::Plan;
 use crate::scenario::plan::{AgentId, KeyId};
 use dataflow::{Point, Solution};
@@ -53,7 +52,7 @@ impl Liveness {
         let control = &mut current.state.control;
         let mut live = FixedBitSet::with_capacity(self.variables.len());
         for &id in &current.turns {
-            points_ahead(plan, &control.turns[id], &mut |point, agent| {
+            points_ahead(plan, &self.live, &control.turns[id], &mut |point, agent| {
                 live.union_with(self.live.at(point, agent))
             });
         }
@@ -96,7 +95,12 @@ impl Liveness {
 }
 
 /// Visits the points of the plan from which an open turn goes on.
-fn points_ahead(plan: &Plan, turn: &Turn, visit: &mut dyn FnMut(Point, AgentId)) {
+fn points_ahead(
+    plan: &Plan,
+    solution: &Solution,
+    turn: &Turn,
+    visit: &mut dyn FnMut(Point, AgentId),
+) {
     visit(Point::After, turn.agent);
     let reply = &turn.reply;
     let has_decided_all = turn.flags.announced
@@ -107,7 +111,7 @@ fn points_ahead(plan: &Plan, turn: &Turn, visit: &mut dyn FnMut(Point, AgentId))
         && reply.handoffs.is_empty();
     match &turn.team {
         _ if turn.flags.ended => {}
-        Some(team) if plan[team.id].orchestrator == Orchestrator::Static => {
+        Some(team) if solution.has_known_order[team.id.index()] => {
             team.due
                 .iter()
                 .chain(&team.deferred)
