@@ -59,7 +59,7 @@ fn explore(source: Source) -> Option<()> {
     let found = check::check(&plan, &options);
     draw(
         report::check::page(&found),
-        &report::pictures::of_checks([(&plan, &found)]),
+        &report::pictures::of_checks([(&plan, &found)], plan.document.sources()),
     );
     Some(())
 }
@@ -137,6 +137,7 @@ fn codebase(source: Source) -> Option<()> {
     let scan = accepted(scan::scan(
         folder,
         &[],
+        Default::default(),
         scan::Tests::Always,
         scan::Depth::Functions,
     ))?;

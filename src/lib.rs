@@ -22,6 +22,7 @@ mod report;
 mod run;
 mod scan;
 mod scenario;
+mod settings;
 mod source;
 mod study;
 mod trace;

@@ -5,11 +5,13 @@
 //! real run, its witness, has shown it. [`bounds`] computes probabilities and totals.
 
 mod abstraction;
+pub(crate) mod baseline;
 mod bounds;
 pub(crate) mod code;
 mod collector;
 mod finding;
 mod found;
+pub(crate) mod identity;
 mod occurrence;
 mod options;
 mod program;
@@ -20,6 +22,7 @@ mod sampling;
 mod search;
 mod searches;
 mod size_limits;
+pub(crate) mod suppression;
 mod trail;
 mod transition;
 mod windows;
@@ -212,6 +215,8 @@ fn report(
         sampled: None,
         has_unknown_odds,
         allowed: found.len() - findings.len(),
+        ignored: 0,
+        baselined: 0,
         findings,
         caveats: gaps.into_iter().collect(),
         assumptions,

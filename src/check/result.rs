@@ -31,6 +31,10 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// How many findings `--allow` has left out.
     pub allowed: usize,
+    /// How many a comment has left out.
+    pub ignored: usize,
+    /// How many are left out because a baseline lists them.
+    pub baselined: usize,
     /// Why the search is not complete, or a figure is missing.
     pub caveats: Vec<String>,
     pub assumptions: Vec<String>,

@@ -102,8 +102,9 @@ impl CodeFlags {
     }
 
     pub(crate) fn predict(&self, scans: &[Scan], flags: &InputFlags) -> Result<Prediction> {
-        let profile = (!self.measured.is_empty())
-            .then(|| self.profile(flags))
+        let files = self.measurements(scans);
+        let profile = (!files.is_empty())
+            .then(|| read_profile(files, flags))
             .transpose()?;
         let mut codebases = Vec::new();
         for scan in scans {
@@ -117,6 +118,18 @@ impl CodeFlags {
         Prediction::new(&codebases, profile)
     }
 
+    /// The files that the flag names, or else the profile in the settings of the last codebase that has one.
+    pub(crate) fn measurements<'a>(&'a self, scans: &'a [Scan]) -> &'a [PathBuf] {
+        let stated = scans
+            .iter()
+            .rev()
+            .find(|scan| scan.settings.profile.is_some());
+        match stated.filter(|_| self.measured.is_empty()) {
+            Some(scan) => scan.settings.profile.as_slice(),
+            None => &self.measured,
+        }
+    }
+
     pub(crate) fn refuse_for_scenario(&self) -> Result<()> {
         ensure!(
             self.measured.is_empty(),
@@ -128,27 +141,27 @@ impl CodeFlags {
         );
         Ok(())
     }
+}
 
-    fn profile(&self, flags: &InputFlags) -> Result<Profile> {
-        let may_be_profile = |path: &&PathBuf| {
-            !is_stream(path)
-                && path
-                    .metadata()
-                    .is_ok_and(|file| file.len() <= profile::MAX_BYTES)
-        };
-        let texts = self.measured.iter().filter(may_be_profile);
-        let mut texts = texts.filter_map(|path| read_source(path, profile::MAX_BYTES).ok());
-        match texts.find(|source| Profile::is_in(&source.text)) {
-            Some(source) if self.measured.len() == 1 => return Profile::read(&source),
-            Some(source) => bail!(
-                "`{}` is a profile, which cannot be joined to other measurements\nhelp: make one profile of all the traces with `agentprim import TRACES… --profile FILE`",
-                source.name
-            ),
-            None => {}
-        }
-        let mut import = trace::read(&self.measured, Grouping::Session)?;
-        import.warnings.iter().for_each(output::warn);
-        trace::pricing::price(&mut import.runs, &flags.apply(Options::default())?.prices);
-        Ok(Profile::of(trace::conversations(&mut import.runs)))
+fn read_profile(files: &[PathBuf], flags: &InputFlags) -> Result<Profile> {
+    let may_be_profile = |path: &&PathBuf| {
+        !is_stream(path)
+            && path
+                .metadata()
+                .is_ok_and(|file| file.len() <= profile::MAX_BYTES)
+    };
+    let texts = files.iter().filter(may_be_profile);
+    let mut texts = texts.filter_map(|path| read_source(path, profile::MAX_BYTES).ok());
+    match texts.find(|source| Profile::is_in(&source.text)) {
+        Some(source) if files.len() == 1 => return Profile::read(&source),
+        Some(source) => bail!(
+            "`{}` is a profile, which cannot be joined to other measurements\nhelp: make one profile of all the traces with `agentprim import TRACES… --profile FILE`",
+            source.name
+        ),
+        None => {}
     }
+    let mut import = trace::read(files, Grouping::Session)?;
+    import.warnings.iter().for_each(output::warn);
+    trace::pricing::price(&mut import.runs, &flags.apply(Options::default())?.prices);
+    Ok(Profile::of(trace::conversations(&mut import.runs)))
 }

@@ -4,6 +4,7 @@ mod approval;
 mod check;
 mod compare;
 mod completions;
+mod explain;
 mod import;
 mod init;
 mod input;
@@ -25,10 +26,11 @@ use std::ffi::OsString;
 
 const EXAMPLES: &str = "\
 Examples:
+  agentprim check                               Find the bugs in this folder's agents
+  agentprim compare                             See how a handoff differs from a pipeline
   agentprim init team.yaml                      Write a starter scenario
   agentprim simulate team.yaml                  Run it once
   agentprim simulate team.yaml --as langgraph   Run it under a framework's rules
-  agentprim check team.yaml                     Explore every path for faults
   agentprim map langgraph                       See how a framework works
 
 Exit status:
@@ -62,6 +64,7 @@ enum Command {
     Map(map::Args),
     Compare(compare::Args),
     Check(check::Args),
+    Explain(explain::Args),
     Scan(scan::Args),
     Import(import::Args),
     Init(init::Args),
@@ -77,6 +80,7 @@ impl Command {
             Self::Map(args) => map::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Check(args) => check::run(args),
+            Self::Explain(args) => explain::run(args),
             Self::Scan(args) => scan::run(args),
             Self::Import(args) => import::run(args),
             Self::Init(args) => init::run(args),

@@ -5,10 +5,10 @@
 mod format;
 mod progress;
 
-pub(crate) use format::{Format, FormatFlag, MERMAID, SARIF, STANDARD};
+pub(crate) use format::{FINDINGS, Format, FormatFlag, MERMAID, STANDARD};
 pub(crate) use progress::Progress;
 
-use crate::render::{Page, Style, json, terminal};
+use crate::render::{Page, Style, Text, json, terminal};
 use crate::source::diagnostic::Diagnostics;
 use crate::source::text::printable_lines;
 use anyhow::{Context, Result};
@@ -90,6 +90,15 @@ fn printed(written: io::Result<()>) -> Result<()> {
 /// Prints a page for the terminal. [`Format::print`] chooses among the formats.
 pub(crate) fn print_page(page: &Page) -> Result<()> {
     print(&terminal::render(page, width(), stdout_has_color()))
+}
+
+/// Prints text as one line, however narrow the terminal.
+pub(crate) fn print_line(text: Text) -> Result<()> {
+    print(&terminal::render(
+        Page::default().paragraph(text),
+        usize::MAX,
+        stdout_has_color(),
+    ))
 }
 
 pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {

@@ -6,8 +6,8 @@ use crate::mapping::Mapping;
 use crate::render::json;
 use crate::run::MAX_SAVED_BYTES;
 use crate::source::files;
+use crate::source::text::short_hash;
 use anyhow::Result;
-use ring::digest::{Context, SHA256};
 use serde::Serialize;
 use std::path::Path;
 
@@ -100,10 +100,5 @@ fn write(path: &Path, text: &str, is_own: impl Fn(&str) -> bool) -> Result<()> {
 }
 
 fn checksum(command: &str, text: &str) -> String {
-    let mut hash = Context::new(&SHA256);
-    hash.update(command.as_bytes());
-    hash.update(text.as_bytes());
-    let digest = hash.finish();
-    let bytes = digest.as_ref().iter().take(8);
-    bytes.map(|byte| format!("{byte:02x}")).collect()
+    short_hash(&[command, text])
 }

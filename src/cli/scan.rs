@@ -8,6 +8,7 @@ use crate::report;
 use crate::scan::limits::Mappings;
 use crate::scan::lower_team;
 use crate::scan::{self, Depth, Detail, Scan, Team, Tests};
+use crate::settings::ProjectSettings;
 use crate::source::text::{shortened, suggestion};
 
 /// Read a codebase into the four primitives, without running it
@@ -48,6 +49,10 @@ pub(crate) struct Part {
     /// In a codebase, leave out files that match, as in .gitignore
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
+
+    /// Ignore the settings in agentprim.toml and pyproject.toml
+    #[arg(long)]
+    pub isolated: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
@@ -107,9 +112,16 @@ impl Part {
     }
 
     pub(crate) fn scan_whole(&self, path: &Path, tests: Tests, depth: Depth) -> Result<Scan> {
-        let scan = scan::scan(path, &self.exclude, tests, depth)?;
+        let scan = scan::scan(path, &self.exclude, self.settings(path)?, tests, depth)?;
         scan.warnings.iter().for_each(output::warn);
         Ok(scan)
+    }
+
+    pub(crate) fn settings(&self, path: &Path) -> Result<ProjectSettings> {
+        match self.isolated {
+            true => Ok(ProjectSettings::default()),
+            false => ProjectSettings::nearest(path),
+        }
     }
 
     pub(crate) fn narrowed(&self, mut scan: Scan) -> Result<Scan> {

@@ -9,7 +9,7 @@ use crate::render::{Page, Pictures};
 use crate::report;
 use crate::scenario::deployment::Rate;
 use crate::scenario::{Options, Plan};
-use crate::source::text::{percent, thousands};
+use crate::source::text::thousands;
 use crate::study::result::{SWEEP_FORMAT, Sweep, SweepRow};
 use crate::study::{self, ProgressFn, Study, StudyOptions};
 use anyhow::{Context, Result, ensure};
@@ -138,10 +138,9 @@ impl StudyFlags {
         for (params, input) in inputs {
             let before = each * rows.len() as u64;
             let on_progress = |made: u64| {
-                progress.update(|| {
-                    let share = percent((100 * (before + made) / all) as f64 / 100.0);
+                progress.advance(before + made, all, || {
                     format!(
-                        "{} of {} runs ({share}); Ctrl-C prints the results so far",
+                        "{} of {} runs; Ctrl-C prints the results so far",
                         thousands(before + made),
                         thousands(all)
                     )

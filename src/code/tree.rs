@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, bail};
+use ignore::gitignore::Gitignore;
 use ignore::overrides::OverrideBuilder;
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashMap;
@@ -13,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::syntax::{self, Language, Parsed, TextRange, notebook};
 use super::{FileId, STACK_BYTES, Span};
 use crate::source::Location;
-use crate::source::files::{is_dash, unreadable};
+use crate::source::files::{is_dash, repository_top, unreadable};
 use crate::source::{Source, decode::decode};
 
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
@@ -42,6 +43,14 @@ const DATA_EXTENSIONS: &[&str] = &[
     "yaml", "yml", "json", "json5", "jsonc", "md", "txt", "j2", "jinja", "jinja2", "prompt",
 ];
 
+/// What to leave out, by patterns as in `.gitignore`.
+#[derive(Clone, Copy)]
+pub(crate) struct Excluded<'a> {
+    /// These are relative to the scanned folder.
+    pub patterns: &'a [String],
+    pub of_project: Option<&'a Gitignore>,
+}
+
 pub(crate) struct Tree {
     pub root: PathBuf,
     pub files: Vec<File>,
@@ -69,7 +78,7 @@ struct Content {
 }
 
 impl Tree {
-    pub(crate) fn open(path: &Path, excluded: &[String]) -> Result<Tree> {
+    pub(crate) fn open(path: &Path, excluded: Excluded) -> Result<Tree> {
         if is_dash(path) {
             bail!("cannot scan standard input\nhelp: name a folder or a file");
         }
@@ -114,23 +123,28 @@ impl Tree {
         Ok(tree)
     }
 
-    fn list(&self, folder: &Path, excluded: &[String], neighbours: bool) -> Result<Vec<PathBuf>> {
+    fn list(&self, folder: &Path, excluded: Excluded, neighbours: bool) -> Result<Vec<PathBuf>> {
         let mut overrides = OverrideBuilder::new(&self.root);
-        for glob in excluded {
+        for glob in excluded.patterns {
             overrides
                 .add(&format!("!{glob}"))
                 .context("--exclude takes a pattern as in .gitignore")?;
         }
-        let in_repository = folder
-            .ancestors()
-            .any(|folder| folder.join(".git").exists());
+        let in_repository = repository_top(folder).is_some();
+        let of_project = excluded.of_project.cloned();
+        let is_excluded = move |entry: &DirEntry| {
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+            let matches =
+                |patterns: &Gitignore| patterns.matched(entry.path(), is_folder).is_ignore();
+            of_project.as_ref().is_some_and(matches)
+        };
         let mut walk = WalkBuilder::new(folder);
         walk.hidden(false)
             .git_global(false)
             .parents(in_repository)
             .require_git(in_repository);
         walk.overrides(overrides.build()?)
-            .filter_entry(|entry| !is_vendored(entry));
+            .filter_entry(move |entry| !is_vendored(entry) && !is_excluded(entry));
         if neighbours {
             walk.max_depth(Some(6)).sort_by_file_name(Ord::cmp);
         }
@@ -231,6 +245,19 @@ impl Tree {
             }
             parsed
         })
+    }
+
+    /// The comments that hold a word, in the source files that have been read.
+    pub(crate) fn comments_with(&self, word: &str) -> Vec<Span> {
+        let of_file = |(file, entry): (FileId, &File)| {
+            let text = Some(&entry.content.get()?.text).filter(|text| text.contains(word))?;
+            let comments = syntax::comments(text, entry.language?).into_iter();
+            Some(comments.map(move |range| Span { file, range }))
+        };
+        let comments = self.files.iter().enumerate().filter_map(of_file).flatten();
+        comments
+            .filter(|&span| self.quote(span).contains(word))
+            .collect()
     }
 
     /// In a notebook, a location is a whole line of the notebook's JSON.

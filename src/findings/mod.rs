@@ -1,6 +1,7 @@
 //! The kinds of finding and their levels. Each kind has its rule in `check::rules`.
 
 use crate::named::named;
+use crate::source::text::{same_word, suggestion};
 
 named! {
     /// A kind's position is its `ruleIndex` in SARIF, so a new kind goes last.
@@ -48,9 +49,41 @@ named! {
         UnhandledMessage = "unhandled-message",
         VolatilePrompt = "volatile-prompt",
         UncachedLoop = "uncached-loop",
+        UnusedIgnore = "unused-ignore",
     }
 }
 
 named! {
     Level { Error = "error", Warning = "warning", }
+}
+
+impl Kind {
+    /// Reads a name as a user has typed it. The error is help for finding the right one.
+    pub(crate) fn typed(name: &str) -> Result<Kind, String> {
+        let names = || Kind::ALL.iter().map(|kind| kind.name());
+        let position = names().position(|known| same_word(known, name.trim()));
+        position
+            .map(|position| Kind::ALL[position])
+            .ok_or_else(|| suggestion(name.trim(), names()).unwrap_or_default())
+    }
+}
+
+/// What `deny` takes: one kind, or `warnings` for all.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Denied {
+    Warnings,
+    Kind(Kind),
+}
+
+impl Denied {
+    pub(crate) fn typed(name: &str) -> Result<Denied, String> {
+        match same_word(name.trim(), "warnings") {
+            true => Ok(Denied::Warnings),
+            false => Kind::typed(name).map(Denied::Kind),
+        }
+    }
+
+    pub(crate) fn covers(self, kind: Kind) -> bool {
+        self == Denied::Warnings || self == Denied::Kind(kind)
+    }
 }

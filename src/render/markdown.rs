@@ -25,8 +25,16 @@ fn block(block: &Block) -> String {
         Block::Bullets(items) => lines(items.iter().map(|item| format!("- {}", line(item)))),
         Block::Table(contents) => table(contents),
         Block::Bars(bars) => table(&Bar::table(bars, LONGEST_BAR)),
+        Block::Code(text) => fenced(&printable_lines(text)),
         Block::Figures(_) => String::new(),
     }
+}
+
+/// The fence is longer than any run of backticks inside it.
+fn fenced(text: &str) -> String {
+    let longest = text.split(|letter| letter != '`').map(str::len).max();
+    let fence = "`".repeat(longest.unwrap_or(0).max(2) + 1);
+    format!("{fence}\n{}\n{fence}", text.trim_end())
 }
 
 fn lines(lines: impl Iterator<Item = String>) -> String {

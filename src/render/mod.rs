@@ -4,6 +4,7 @@
 
 pub(crate) mod html;
 pub(crate) mod json;
+pub(crate) mod lines;
 pub(crate) mod markdown;
 pub(crate) mod mermaid;
 mod page;

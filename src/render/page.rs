@@ -22,6 +22,8 @@ pub(crate) enum Block {
     Bullets(Vec<Text>),
     Table(Table),
     Bars(Vec<Bar>),
+    /// Lines that keep their spacing, and are never wrapped.
+    Code(String),
     /// Side by side. Only HTML draws them.
     Figures(Vec<Figure>),
 }
@@ -179,6 +181,7 @@ impl Block {
             Self::Bullets(items) => items.is_empty(),
             Self::Table(table) => table.rows.is_empty() || table.columns.is_empty(),
             Self::Bars(bars) => bars.is_empty(),
+            Self::Code(text) => text.is_empty(),
             Self::Figures(figures) => figures.is_empty(),
         }
     }

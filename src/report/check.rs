@@ -30,6 +30,25 @@ pub(crate) fn diagnostic(finding: &Finding, sources: &mut Sources) -> Diagnostic
         .help(&finding.help)
 }
 
+/// The marked lines of a finding, or nothing if its file is not quoted.
+pub(crate) fn excerpt(finding: &Finding, sources: &mut Sources) -> String {
+    if sources
+        .line(&finding.location.file, finding.location.line)
+        .is_none()
+    {
+        return String::new();
+    }
+    let labels = finding
+        .labels
+        .iter()
+        .map(|label| (&label.location, label.message.as_str()));
+    let text = Diagnostic::error("")
+        .quote(sources, &finding.location, labels)
+        .render(false);
+    text.split_once('\n')
+        .map_or(String::new(), |(_, lines)| lines.to_owned())
+}
+
 /// A finding's own notes, how likely it is, and the run that shows it.
 pub(crate) fn remarks(finding: &Finding) -> Vec<String> {
     let mut remarks = finding.notes.clone();
@@ -174,18 +193,30 @@ pub(super) fn counts(report: &Report) -> Text {
     )
 }
 
-fn verdict(report: &Report) -> Text {
-    let mut found = counts(report);
+/// The numbers of findings that are not shown, in parentheses; empty if there is none.
+pub(super) fn left_out(report: &Report) -> String {
+    let counts = [
+        (report.allowed, "allowed"),
+        (report.ignored, "ignored"),
+        (report.baselined, "in the baseline"),
+    ];
+    let counts = counts.into_iter().filter(|(count, _)| *count > 0);
+    match Vec::from_iter(counts.map(|(count, why)| format!("{count} {why}"))).join(", ") {
+        all if all.is_empty() => all,
+        all => format!(" ({all})"),
+    }
+}
+
+pub(crate) fn verdict(report: &Report) -> Text {
+    let (mut found, left_out) = (counts(report), left_out(report));
     if found.is_empty() {
-        found = match (report.complete, report.allowed) {
-            (true, 0) => good("No faults"),
-            (true, _) => good("Nothing to report"),
+        found = match (report.complete, left_out.is_empty()) {
+            (true, true) => good("No faults"),
+            (true, false) => good("Nothing to report"),
             (false, _) => warn("Nothing found so far"),
         };
     }
-    if report.allowed > 0 {
-        found += format!(" ({} allowed)", report.allowed);
-    }
+    found += left_out;
     let states = plural(report.states as u64, "state");
     match report.complete {
         true => found + format!(". Every path was explored: {states}."),

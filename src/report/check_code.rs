@@ -1,38 +1,56 @@
-//! The result of `check` on a codebase: its findings, what was not followed, and one summary.
+//! The result of `check` on a codebase: its findings, what was not followed, and one closing line.
 
-use super::check::{add_findings, counts};
+use super::check::{add_findings, counts, left_out};
 use crate::check::Report;
 use crate::check::code::CodeReport;
 use crate::render::{Page, Text, dim, good, prose, strong};
 use crate::source::Location;
 use crate::source::text::plural;
 
-/// Without `--verbose`, only this many of the things that were not followed are listed.
+/// Without `--verbose`, a page lists only this many of the things that were not followed.
 const MOST_LISTED: usize = 5;
 
-/// All but the findings, which a terminal prints before it. `merged` is the report over all teams.
-pub(crate) fn summary(report: &CodeReport, merged: &Report, verbose: bool) -> Page {
-    let mut page = Page::new(title(report));
-    add_closing(&mut page, report, merged, verbose);
+/// What a terminal prints between the findings and the closing line.
+pub(crate) fn details(report: &CodeReport, verbose: bool) -> Page {
+    let mut page = Page::default();
+    if verbose {
+        add_details(&mut page, report, true);
+    }
     page
 }
 
+/// `merged` is the report over all teams.
 pub(crate) fn page(report: &CodeReport, merged: &Report, verbose: bool) -> Page {
-    let mut page = Page::new(title(report));
+    let teams = plural(report.teams.len() as u64, "team");
+    let mut page = Page::new(strong(format!("Checked {teams} in {}", report.name)));
+    page.paragraph(closing_line(report, merged, true));
     add_findings(&mut page, &merged.findings);
-    add_closing(&mut page, report, merged, verbose);
+    add_details(&mut page, report, verbose);
     page
 }
 
-fn title(report: &CodeReport) -> Text {
-    strong(format!(
-        "Checked {} in {}",
+/// `lists_gaps` tells whether the output lists what was not followed.
+pub(crate) fn closing_line(report: &CodeReport, merged: &Report, lists_gaps: bool) -> Text {
+    let mut line = counts(merged);
+    if line.is_empty() {
+        line = good("No findings");
+    }
+    line += format!(
+        " in {}{}.",
         plural(report.teams.len() as u64, "team"),
-        report.name
-    ))
+        left_out(merged)
+    );
+    if let gaps @ 1.. = report.not_followed.len() as u64 {
+        let hint = if lists_gaps { "" } else { "; see --verbose" };
+        line += format!(
+            " {} not followed could hide a fault{hint}.",
+            plural(gaps, "part")
+        );
+    }
+    line
 }
 
-fn add_closing(page: &mut Page, report: &CodeReport, merged: &Report, verbose: bool) {
+fn add_details(page: &mut Page, report: &CodeReport, verbose: bool) {
     let line = |site: &Location| dim(site.file_and_line()) + " ";
     if verbose && !report.notes.is_empty() {
         let notes = report.notes.iter();
@@ -58,21 +76,4 @@ fn add_closing(page: &mut Page, report: &CodeReport, merged: &Report, verbose: b
         });
         page.heading("Not followed").bullets(listed.chain(more));
     }
-    page.heading("Summary").paragraph(verdict(report, merged));
-}
-
-fn verdict(report: &CodeReport, merged: &Report) -> Text {
-    let mut verdict = counts(merged);
-    if verdict.is_empty() {
-        verdict = good("No findings");
-    }
-    if merged.allowed > 0 {
-        verdict += format!(" ({} allowed)", merged.allowed);
-    }
-    verdict +=
-        ". The check covered the wiring, limits, state, prompts and callers that the code shows.";
-    if !report.not_followed.is_empty() {
-        verdict += " A fault could lie in what was not followed.";
-    }
-    verdict
 }

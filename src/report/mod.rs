@@ -5,6 +5,7 @@ pub(crate) mod check;
 pub(crate) mod check_code;
 pub(crate) mod compare;
 pub(crate) mod compare_diff;
+pub(crate) mod explain;
 pub(crate) mod import;
 pub(crate) mod load;
 pub(crate) mod map;

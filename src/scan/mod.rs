@@ -35,7 +35,8 @@ use anyhow::{Result, anyhow};
 
 pub(crate) use crate::code::Framework;
 use crate::code::STACK_BYTES;
-use crate::code::tree::{self, Tree};
+use crate::code::tree::{self, Excluded, Tree};
+use crate::settings::ProjectSettings;
 pub(crate) use agent::*;
 pub(crate) use defects::*;
 use frameworks::{READERS, VOCABULARY};
@@ -57,12 +58,22 @@ pub(crate) enum Tests {
     IfNamed,
 }
 
-/// Scans a folder or one file, leaving out what matches an `excluded` pattern.
-pub(crate) fn scan(path: &Path, excluded: &[String], tests: Tests, depth: Depth) -> Result<Scan> {
+/// Scans a folder or one file, leaving out what matches an `excluded` pattern or one of the settings.
+pub(crate) fn scan(
+    path: &Path,
+    excluded: &[String],
+    settings: ProjectSettings,
+    tests: Tests,
+    depth: Depth,
+) -> Result<Scan> {
     std::thread::scope(|scope| {
         let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
         let reading = worker.spawn_scoped(scope, move || {
             // A process scans only once, so the syntax trees are not worth freeing.
+            let excluded = Excluded {
+                patterns: excluded,
+                of_project: settings.exclude.as_ref(),
+            };
             let mut tree = ManuallyDrop::new(Tree::open(path, excluded)?);
             let is_named = !path.is_dir()
                 || entries::is_test(&path.to_string_lossy())
@@ -78,7 +89,7 @@ pub(crate) fn scan(path: &Path, excluded: &[String], tests: Tests, depth: Depth)
             Ok(Scan {
                 path: path.to_owned(),
                 skipped_tests,
-                ..read(&tree, depth)
+                ..read(&tree, settings, depth)
             })
         })?;
         reading
@@ -132,7 +143,7 @@ fn skip_tests(tree: &mut Tree) -> usize {
     skipped
 }
 
-fn read(tree: &Tree, depth: Depth) -> Scan {
+fn read(tree: &Tree, settings: ProjectSettings, depth: Depth) -> Scan {
     let is_source = |id: &usize| tree.files[*id].scanned && tree.files[*id].language.is_some();
     let sources: Vec<_> = (0..tree.files.len()).filter(is_source).collect();
     let entries::Entries {
@@ -141,7 +152,7 @@ fn read(tree: &Tree, depth: Depth) -> Scan {
         unsupported,
     } = entries::entries(tree, &sources, &VOCABULARY);
     tree::in_parallel(&entries, |&id| _ = tree.parsed(id));
-    let mut scan = read::read(tree, &entries, depth);
+    let mut scan = read::read(tree, &entries, settings, depth);
     scan.imported.extend(imported);
     scan.unsupported = unsupported;
     scan.source_files = sources.len();
@@ -149,6 +160,16 @@ fn read(tree: &Tree, depth: Depth) -> Scan {
         .warnings()
         .into_iter()
         .map(|(site, why)| Unknown::new(site, why))
+        .collect();
+    let comment = |span| Comment {
+        site: tree.locate(span),
+        text: tree.quote(span).to_owned(),
+        is_in_scope: tree.files[span.file].scanned,
+    };
+    scan.comments = tree
+        .comments_with("agentprim")
+        .into_iter()
+        .map(comment)
         .collect();
     dedup::dedup_teams(&mut scan);
     scan

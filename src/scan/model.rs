@@ -20,6 +20,7 @@ use super::unknown::Unknown;
 use super::unsupported::Unsupported;
 use crate::code::Framework;
 use crate::named::named;
+use crate::settings::ProjectSettings;
 use crate::source::Location;
 
 #[derive(Clone, Debug, Default)]
@@ -37,6 +38,18 @@ pub(crate) struct Scan {
     pub source_files: usize,
     /// How many source files were left out as tests.
     pub skipped_tests: usize,
+    pub settings: ProjectSettings,
+    /// The comments that name this tool, and so may be meant for it.
+    pub comments: Vec<Comment>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Comment {
+    pub site: Location,
+    /// It begins with the comment's marker.
+    pub text: String,
+    /// Its file is among those to check, and does not only supply an import.
+    pub is_in_scope: bool,
 }
 
 /// How much of the code a scan reads.

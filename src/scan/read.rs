@@ -9,6 +9,7 @@ use super::{Depth, Scan, Unknown};
 use crate::code::eval::{Evaluator, Object};
 use crate::code::tree::Tree;
 use crate::code::{FileId, Span};
+use crate::settings::ProjectSettings;
 
 /// What Anthropic's, Bedrock's and LiteLLM's clients call a cache breakpoint.
 const CACHE_MARKS: [&str; 5] = [
@@ -20,7 +21,12 @@ const CACHE_MARKS: [&str; 5] = [
 ];
 
 /// Reads the teams of the code that starts at `entries`, and those of all configuration files.
-pub(crate) fn read(tree: &Tree, entries: &[FileId], depth: Depth) -> Scan {
+pub(crate) fn read(
+    tree: &Tree,
+    entries: &[FileId],
+    settings: ProjectSettings,
+    depth: Depth,
+) -> Scan {
     let mut ev = Evaluator::new(tree, &VOCABULARY, |ev, class| {
         READERS
             .iter()
@@ -32,6 +38,7 @@ pub(crate) fn read(tree: &Tree, entries: &[FileId], depth: Depth) -> Scan {
         .for_each(|framework| framework.declare_objects(&mut ev));
     let objects = ev.objects.clone();
     let mut reader = Reader::new(ev, &READERS);
+    reader.scan.settings = settings;
     objects.iter().for_each(|object| reader.index(object));
     for object in &objects {
         if let Some(framework) = reader.reader_of(object.framework) {

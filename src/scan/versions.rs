@@ -1,8 +1,9 @@
-//! The release of a package that a project pins, from its lock file or its requirements.
+//! The release of a package that a project pins, from its settings, its lock file or its requirements.
 
 use std::path::Path;
 
-use crate::source::files::read_source;
+use crate::settings::ProjectSettings;
+use crate::source::files::{read_source, repository_top};
 
 const MAX_BYTES: u64 = 16 << 20;
 /// The nearest folder that names the package decides, and in it the first of these files.
@@ -24,12 +25,21 @@ pub(crate) struct Pin {
     pub file: &'static str,
 }
 
-/// Looks in `folder` and above it, up to the top of its repository, or else up to `root`.
-pub(crate) fn python_pin(folder: &Path, root: &Path, package: &str) -> Option<Pin> {
-    let top = folder
-        .ancestors()
-        .find(|folder| folder.join(".git").exists())
-        .unwrap_or(root);
+/// Unless the settings state it, this looks in `folder` and above it, up to the top of its repository, or else up to `root`.
+pub(crate) fn python_pin(
+    settings: &ProjectSettings,
+    folder: &Path,
+    root: &Path,
+    package: &str,
+) -> Option<Pin> {
+    if let Some(written) = settings.versions.get(package) {
+        return Some(Pin {
+            release: release(written, 0)?,
+            written: written.clone(),
+            file: settings.file,
+        });
+    }
+    let top = repository_top(folder).unwrap_or(root);
     let mut folders = folder
         .ancestors()
         .take_while(|folder| folder.starts_with(top));

@@ -62,6 +62,43 @@ pub(crate) fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// The nearest folder, at or above an absolute path, that is the top of a Git repository.
+pub(crate) fn repository_top(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// An absolute path as a message shows it: relative, if it is inside the working folder.
+pub(crate) fn from_working_folder(path: &Path) -> PathBuf {
+    let working = Path::new(".").canonicalize().unwrap_or_default();
+    path.strip_prefix(working).unwrap_or(path).to_owned()
+}
+
+/// The way from a folder to a file, with forward slashes. A file that does not exist keeps its name.
+pub(crate) fn relative_to(folder: &Path, file: &str) -> String {
+    let path = Path::new(file);
+    // The file itself may be a link to somewhere else, which is not where the user sees it.
+    let real = folder_of(path)
+        .canonicalize()
+        .ok()
+        .filter(|_| path.exists());
+    let real = real
+        .zip(path.file_name())
+        .map(|(folder, name)| folder.join(name));
+    let relative = real
+        .zip(folder.canonicalize().ok())
+        .and_then(|(real, folder)| pathdiff::diff_paths(real, folder));
+    let shown = relative.as_deref().unwrap_or(path).to_string_lossy();
+    shown.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// A file as its Git repository names it, or else as the working folder does.
+pub(crate) fn from_repository_top(file: &str) -> String {
+    let folder = folder_of(Path::new(file))
+        .canonicalize()
+        .unwrap_or_default();
+    relative_to(repository_top(&folder).unwrap_or(Path::new(".")), file)
+}
+
 fn size(bytes: u64) -> String {
     const MIB: u64 = 1 << 20;
     if bytes.is_multiple_of(MIB) {
@@ -106,7 +143,7 @@ fn cause(error: &io::Error) -> String {
         .to_lowercase()
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."))

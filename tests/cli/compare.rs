@@ -299,3 +299,24 @@ fn what_counts_as_skipped() {
         assert_eq!(comparison.json()["designs"][0]["skipped"], skipped, "{a}");
     }
 }
+
+#[test]
+fn with_no_arguments_an_example_shows_what_a_handoff_changes_and_no_gate_passes_on_it() {
+    let shown = agentprim("compare").in_temp_folder().run().success();
+    insta::assert_snapshot!(shown);
+    for command in shown
+        .stdout
+        .lines()
+        .filter_map(|line| line.strip_prefix("    agentprim "))
+    {
+        shown.then(command).run().success();
+    }
+    for flags in [
+        "--exit-code",
+        "--fail-if=false",
+        "--runs 10",
+        "--as langgraph,crewai",
+    ] {
+        agentprim(&format!("compare {flags}")).run().exits(2);
+    }
+}

@@ -215,7 +215,7 @@ fn involves(finding: &Finding, agent: &str) -> bool {
 /// Code does not say how large its calls are, how often a tool is called or how likely a route is.
 /// The scenario's figures rest on stand-ins for all three.
 pub(super) fn remove_figures(report: &mut Report) {
-    report.totals = Totals::default();
+    (report.totals, report.sampled) = (Totals::default(), None);
     report.outcomes.values_mut().for_each(|odds| *odds = None);
     if report.complete {
         report.caveats.clear();

@@ -7,6 +7,7 @@ mod sampled;
 mod wiring;
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -25,15 +26,14 @@ pub(crate) use sampled::add_sampled;
 
 /// Checks the teams in parallel. `design` holds the flags that change a scenario, such as `--as`.
 ///
-/// It fails if there is no agent, or if those flags do not fit. A team whose scenario is invalid is
-/// only listed as unchecked.
+/// It fails if those flags do not fit. A team whose scenario is invalid is only listed as unchecked. Now and then,
+/// `progress` is told how many teams are done, and how many there are.
 pub(crate) fn check(
     scan: &Scan,
     design: &scenario::Options,
     options: &Options,
-    progress: &(dyn Fn(u64) + Sync),
+    progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<CodeReport> {
-    scan.require_agents()?;
     let mappings = Mappings::of(scan);
     let only_lone = scan.teams.iter().all(Team::is_lone);
     let (teams, lone): (Vec<&Team>, Vec<&Team>) = scan.teams.iter().partition(|team| {
@@ -43,8 +43,12 @@ pub(crate) fn check(
         .into_iter()
         .map(|team| (team, OnceLock::new()))
         .collect();
+    let done = AtomicUsize::new(0);
+    let report_progress = |_| progress(done.load(Ordering::Relaxed), results.len());
     in_parallel(&results, |(team, result)| {
-        result.get_or_init(|| check_team(scan, team, &mappings, design, options, progress));
+        result.get_or_init(|| check_team(scan, team, &mappings, design, options, &report_progress));
+        done.fetch_add(1, Ordering::Relaxed);
+        report_progress(0);
     });
     let mut report = empty_report(scan, &lone);
     for (team, result) in results {
@@ -239,12 +243,10 @@ fn empty_report(scan: &Scan, lone: &[&Team]) -> CodeReport {
     });
     CodeReport {
         name: scan.path.display().to_string(),
-        teams: Vec::new(),
         unknown: scan.all_unknown().into_iter().cloned().collect(),
         unsupported: scan.unsupported.clone(),
-        unchecked: Vec::new(),
-        not_followed: Vec::new(),
         notes: tests.into_iter().chain(agents).collect(),
+        ..CodeReport::default()
     }
 }
 

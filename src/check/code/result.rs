@@ -5,12 +5,14 @@ use std::collections::HashSet;
 use serde::{Serialize, Serializer};
 
 use crate::check::found::Note;
-use crate::check::{FORMAT, Report, Totals};
+use crate::check::{FORMAT, Finding, Kind, Level, Report, Totals};
 use crate::scan::{Unknown, Unsupported};
 use crate::scenario::Plan;
+use crate::source::Location;
 
+#[derive(Default)]
 pub(crate) struct CodeReport {
-    /// The folder or file that was checked.
+    /// The folders or files that were checked.
     pub name: String,
     pub teams: Vec<TeamReport>,
     /// What the scan could not resolve, as `scan` lists it.
@@ -21,6 +23,10 @@ pub(crate) struct CodeReport {
     /// Everything that could hide a fault, the weightiest first. Its paths are those of the findings.
     pub not_followed: Vec<Unknown>,
     pub notes: Vec<Note>,
+    /// The findings that belong to no team, which are those about comments.
+    pub other_findings: Vec<Finding>,
+    pub ignored: usize,
+    pub baselined: usize,
 }
 
 pub(crate) struct TeamReport {
@@ -30,19 +36,77 @@ pub(crate) struct TeamReport {
 }
 
 impl CodeReport {
+    /// A scenario's report, as one of several that are checked together.
+    pub(crate) fn of_scenario(name: String, team: TeamReport) -> CodeReport {
+        let site = Location {
+            file: name.clone(),
+            line: 1,
+            column: 1,
+            end: None,
+        };
+        let gap = team
+            .report
+            .caveats
+            .first()
+            .filter(|_| !team.report.complete);
+        CodeReport {
+            name,
+            not_followed: Vec::from_iter(gap.map(|gap| Unknown::new(site, gap.clone()))),
+            teams: vec![team],
+            ..CodeReport::default()
+        }
+    }
+
+    /// Adds the report on another path.
+    pub(crate) fn extend(&mut self, other: CodeReport) {
+        self.name += if self.name.is_empty() { "" } else { ", " };
+        self.name += &other.name;
+        self.teams.extend(other.teams);
+        self.unknown.extend(other.unknown);
+        self.unsupported.extend(other.unsupported);
+        self.unchecked.extend(other.unchecked);
+        self.notes.extend(other.notes);
+        let known = std::mem::take(&mut self.not_followed);
+        let is_new = |new: &Unknown| {
+            !known
+                .iter()
+                .any(|old| (&old.site, &old.why) == (&new.site, &new.why))
+        };
+        let added = Vec::from_iter(other.not_followed.into_iter().filter(is_new));
+        self.not_followed = [known, added].concat();
+    }
+
+    /// Removes these findings of the merged report from every team that has them, and returns their number.
+    pub(crate) fn remove<'f>(&mut self, findings: impl IntoIterator<Item = &'f Finding>) -> usize {
+        let removed: HashSet<_> = findings.into_iter().map(identity).collect();
+        let teams = self.teams.iter_mut().map(|team| &mut team.report.findings);
+        for findings in teams.chain([&mut self.other_findings]) {
+            findings.retain(|finding| !removed.contains(&identity(finding)));
+        }
+        removed.len()
+    }
+
+    /// The report of the only team, which is a scenario's, with the findings of the merged one.
+    pub(crate) fn with_figures(&self) -> Report {
+        let own = &self.teams[0].report;
+        let mut findings = [&own.findings[..], &self.other_findings].concat();
+        findings.sort_by_key(|finding| finding.level);
+        Report {
+            findings,
+            ignored: self.ignored,
+            baselined: self.baselined,
+            ..own.clone()
+        }
+    }
+
     /// One report over all teams. A finding that several variants of a team share is listed once.
     pub(crate) fn merged(&self) -> Report {
         let reports = || self.teams.iter().map(|team| &team.report);
         let (first, mut seen) = (reports().next(), HashSet::new());
         let findings = reports().flat_map(|report| &report.findings);
-        let findings = findings.filter(|finding| {
-            seen.insert((
-                finding.kind,
-                finding.level,
-                &finding.location,
-                &finding.message,
-            ))
-        });
+        let findings = findings
+            .chain(&self.other_findings)
+            .filter(|finding| seen.insert(identity(finding)));
         let mut findings: Vec<_> = findings.cloned().collect();
         findings.sort_by_key(|finding| finding.level);
         Report {
@@ -66,12 +130,23 @@ impl CodeReport {
             has_unknown_odds: reports().any(|report| report.has_unknown_odds),
             findings,
             allowed: reports().map(|report| report.allowed).sum(),
+            ignored: self.ignored,
+            baselined: self.baselined,
             caveats: self.not_followed.iter().map(Unknown::to_string).collect(),
             assumptions: first
                 .map(|report| report.assumptions.clone())
                 .unwrap_or_default(),
         }
     }
+}
+
+fn identity(finding: &Finding) -> (Kind, Level, Location, String) {
+    (
+        finding.kind,
+        finding.level,
+        finding.location.clone(),
+        finding.message.clone(),
+    )
 }
 
 /// The usual report, over all teams, with each team's own under `teams`.

@@ -45,6 +45,7 @@ mod unmatched_label;
 mod unresumed_pause;
 mod unseen_input;
 mod unused_guardrail;
+mod unused_ignore;
 mod volatile_prompt;
 mod write_conflict;
 
@@ -112,6 +113,7 @@ pub(crate) fn rule(kind: Kind) -> &'static dyn Rule {
         Kind::UnusedGuardrail => &unused_guardrail::UnusedGuardrail,
         Kind::VolatilePrompt => &volatile_prompt::VolatilePrompt,
         Kind::UncachedLoop => &uncached_loop::UncachedLoop,
+        Kind::UnusedIgnore => &unused_ignore::UnusedIgnore,
         Kind::MisplacedHandoff => &misplaced_handoff::MisplacedHandoff,
     }
 }

@@ -26,6 +26,16 @@ pub struct Manual {
     pub example: &'static str,
 }
 
+impl Manual {
+    pub fn level_in_words(&self) -> String {
+        match (self.level, self.other_level_when) {
+            (level, "") => level.to_string(),
+            (Level::Error, when) => format!("error, or a warning when {when}"),
+            (Level::Warning, when) => format!("warning, or an error when {when}"),
+        }
+    }
+}
+
 /// Only the manual entry is required. The last three methods concern code and the others the
 /// search of a scenario. By default the rule finds nothing.
 pub(crate) trait Rule {

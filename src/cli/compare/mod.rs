@@ -1,5 +1,6 @@
 //! `compare`: saved runs and scenarios, or one scenario under several designs.
 
+mod example;
 mod paired;
 
 use super::Status;
@@ -24,6 +25,7 @@ use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
 Examples:
+  agentprim compare                             An example: a pipeline against handoffs
   agentprim compare before.json after.json
   agentprim compare team.yaml --orchestrator all
   agentprim compare team.yaml --as langgraph,crewai,agents-sdk
@@ -38,7 +40,7 @@ const ALL: &str = "all";
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// Saved runs, scenarios and folders of code, or one of them with a list below; `-` is standard input
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
     /// Run each scenario under these orchestrators, or `all`
@@ -95,6 +97,9 @@ pub(crate) enum Subject {
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
+    if args.files.is_empty() {
+        return example::run(&args);
+    }
     let mappings: Vec<_> = args.frameworks.iter().map(PathBuf::from).collect();
     crate::source::files::refuse_to_overwrite_inputs(
         &args.save,
@@ -106,7 +111,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     )?;
     let (inputs, prediction) = args.read()?;
     // One run of each says nothing about designs whose sizes and routes are all drawn.
-    if args.many.study.is_asked() || !args.code.measured.is_empty() {
+    if args.many.study.is_asked() || prediction.as_ref().is_some_and(|it| it.profile().is_some()) {
         return paired::run(&args, &inputs, prediction.as_ref());
     }
     let script = Script {
@@ -158,6 +163,15 @@ pub(crate) fn run(args: Args) -> Result<Status> {
 }
 
 impl Args {
+    fn has_flags_for_files(&self) -> bool {
+        self.reject_scenario_flags().is_err()
+            || self.code.refuse_for_scenario().is_err()
+            || self.many.study.is_asked()
+            || self.exit_code
+            || !self.fail_if.is_empty()
+            || self.save.is_some()
+    }
+
     fn read(&self) -> Result<(Vec<Input>, Option<Prediction>)> {
         let is_stdin = |path: &&PathBuf| crate::source::files::is_dash(path);
         if self.files.iter().filter(is_stdin).count() > 1 {

@@ -18,13 +18,16 @@ pub(crate) enum Format {
     Mermaid,
     Html,
     Sarif,
+    Concise,
+    Github,
 }
 
 /// The formats that [`Format::print`] handles: table, JSON, Markdown and HTML.
 pub(crate) const STANDARD: u8 =
     Format::Table.bit() | Format::Json.bit() | Format::Markdown.bit() | Format::Html.bit();
 pub(crate) const MERMAID: u8 = Format::Mermaid.bit();
-pub(crate) const SARIF: u8 = Format::Sarif.bit();
+/// The formats that hold only findings, which `check` prints itself.
+pub(crate) const FINDINGS: u8 = Format::Sarif.bit() | Format::Concise.bit() | Format::Github.bit();
 
 // A command states what it accepts: `#[command(flatten)] output: FormatFlag<{ STANDARD | MERMAID }>`.
 // This is no doc comment because clap would show it as the command's help.
@@ -48,14 +51,14 @@ impl Format {
             .try_map(|name| Self::from_str(&name, true))
     }
 
-    /// Prints `json`, or the page. A command that accepts SARIF prints that itself.
+    /// Prints `json`, or the page.
     pub(crate) fn print(self, json: &impl Serialize, page: impl FnOnce() -> Page) -> Result<()> {
         match self {
             Self::Json => print_json(json),
             Self::Table => print_page(&page()),
             Self::Markdown => print(&markdown::render(&page())),
             Self::Html => print(&html::render(&page())),
-            Self::Mermaid | Self::Sarif => {
+            Self::Mermaid | Self::Sarif | Self::Concise | Self::Github => {
                 bail!(
                     "this result has no {self:?} form\nhelp: use `--format table`, `json`, `markdown` or `html`"
                 )

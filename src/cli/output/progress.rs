@@ -10,6 +10,7 @@ use unicode_width::UnicodeWidthChar;
 /// Quick work shows nothing.
 const DELAY: Duration = Duration::from_millis(400);
 const INTERVAL: Duration = Duration::from_millis(100);
+const BAR_WIDTH: usize = 16;
 const CLEAR_LINE: &str = "\r\x1b[K";
 
 /// Shown only on a terminal, and erased when dropped. Threads may share it.
@@ -29,6 +30,14 @@ impl Progress {
                 is_shown: false,
             })
         }))
+    }
+
+    /// As `update`, with a bar before the message.
+    pub(crate) fn advance(&self, done: u64, all: u64, message: impl FnOnce() -> String) {
+        self.update(|| {
+            let filled = (BAR_WIDTH as f64 * done as f64 / all.max(1) as f64) as usize;
+            format!("{:░<BAR_WIDTH$} {}", "█".repeat(filled), message())
+        });
     }
 
     /// Cheap to call often: `message` runs only when the line is due to be redrawn.

@@ -41,3 +41,7 @@ pub(crate) fn parse(text: &str, language: Language) -> Parsed {
         broken_at: nodes.broken_at.or(lowering.too_deep_at),
     }
 }
+
+pub(crate) fn comments(text: &str, language: Language) -> Vec<TextRange> {
+    Nodes::parse(text, language).map_or(Vec::new(), |nodes| nodes.comments())
+}

@@ -76,6 +76,15 @@ impl<'a> Nodes<'a> {
         }
     }
 
+    pub(crate) fn comments(&self) -> Vec<TextRange> {
+        let comments = self.entries.iter().filter(|entry| entry.kind == "comment");
+        let range = |entry: &Entry| TextRange {
+            start: entry.start,
+            end: entry.start + entry.text.len() as u32,
+        };
+        comments.map(range).collect()
+    }
+
     pub(crate) fn root(&self) -> Node<'_> {
         Node(&self.entries)
     }

@@ -54,6 +54,7 @@ fn block(block: &Block, number: usize) -> String {
         Block::Bullets(items) => group("ul", items.iter().map(|item| element("li", item))),
         Block::Table(contents) => table(contents),
         Block::Bars(contents) => bars(contents),
+        Block::Code(text) => format!("<pre tabindex=\"0\">{}</pre>", escape(text)),
         Block::Figures(figures) => figure::figures(figures, number),
     }
 }

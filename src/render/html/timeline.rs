@@ -309,7 +309,13 @@ fn inspector(entries: &[Entry]) -> String {
     let message = |(id, entry): (usize, &Entry)| {
         let class = entry.lane.map_or("step".into(), colour);
         let (author, text) = (escape(&entry.author), inline(&entry.text));
-        format!("<li class=\"{class}\"><i>{id}</i><b>{author}</b><p>{text}</p></li>\n")
+        // A name that may not fit is cut short rather than broken, and shows whole on hover.
+        let tooltip = if author.len() > 20 {
+            format!(" title=\"{author}\"")
+        } else {
+            String::new()
+        };
+        format!("<li class=\"{class}\"><i>{id}</i><b{tooltip}>{author}</b><p>{text}</p></li>\n")
     };
     let messages: Vec<String> = entries.iter().enumerate().map(message).collect();
     let group = |messages: &[String]| format!("<ol>\n{}</ol>", messages.concat());

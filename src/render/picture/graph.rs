@@ -52,6 +52,8 @@ pub(crate) enum Line {
 pub(crate) struct Route {
     pub label: String,
     pub detail: String,
+    /// The lines of the user's files that it is about, with their marks.
+    pub source: String,
     pub is_error: bool,
     /// The route's edges in order, as keys of `edges`.
     pub hops: Vec<(usize, usize)>,
@@ -191,6 +193,7 @@ mod tests {
         graph.route(Route {
             label: String::new(),
             detail: String::new(),
+            source: String::new(),
             is_error: true,
             hops: vec![(0, 3), (3, outsider)],
             marked: Vec::new(),

@@ -1,9 +1,10 @@
-//! A page for a terminal: never wider than it, and with no control characters but our colours.
+//! A page for a terminal: never wider than it but for code, and with no control characters but our colours.
 
 mod table;
 mod wrap;
 
 use super::{Bar, Block, Page, Style, Text};
+use crate::source::text::printable_lines;
 use colored::Colorize;
 use std::fmt::Write;
 use std::ops::RangeInclusive;
@@ -88,6 +89,12 @@ impl Screen {
                 .for_each(|item| self.hanging("- ", Style::Dim, &body(item))),
             Block::Table(table) => table::draw(self, table),
             Block::Bars(bars) => self.bars(bars),
+            Block::Code(text) => {
+                for line in printable_lines(text).lines() {
+                    self.out += format!("    {line}").trim_end();
+                    self.out.push('\n');
+                }
+            }
             Block::Figures(_) => {}
         }
     }

@@ -6,25 +6,35 @@ use crate::engine::Why;
 use crate::render::Page;
 use crate::render::Pictures;
 use crate::render::picture::{Diagram, Figure, Graph, Picture, Route};
+use crate::report::check::excerpt;
 use crate::run::record::TurnKind;
 use crate::scenario::Plan;
 use crate::scenario::plan::AgentId;
+use crate::source::diagnostic::Sources;
+use std::cell::RefCell;
 
 /// Each path is found by making its run again.
 const MOST_PATHS: usize = 40;
 
-struct Checked<'a>(Vec<(&'a Plan, &'a Report)>);
+struct Checked<'a> {
+    checks: Vec<(&'a Plan, &'a Report)>,
+    sources: RefCell<Sources<'a>>,
+}
 
 pub(crate) fn of_checks<'a>(
     checks: impl IntoIterator<Item = (&'a Plan, &'a Report)>,
+    sources: Sources<'a>,
 ) -> impl Pictures {
-    Checked(checks.into_iter().collect())
+    Checked {
+        checks: checks.into_iter().collect(),
+        sources: sources.into(),
+    }
 }
 
 impl Pictures for Checked<'_> {
     fn illustrate(&self, page: &mut Page) {
         let figure = |&(plan, report): &(&Plan, &Report)| {
-            let title = if self.0.len() > 1 {
+            let title = if self.checks.len() > 1 {
                 plan.name.as_str()
             } else {
                 ""
@@ -34,27 +44,36 @@ impl Pictures for Checked<'_> {
                 1..=MOST_PATHS => "The numbers follow the shortest run that shows the finding. A ring marks each agent that it is about.".into(),
                 _ => format!("Only the first {MOST_PATHS} findings are drawn."),
             };
-            vec![Figure::new(title, Picture::Graph(graph(plan, report))).caption(caption)]
+            vec![
+                Figure::new(
+                    title,
+                    Picture::Graph(graph(plan, report, &mut self.sources.borrow_mut())),
+                )
+                .caption(caption),
+            ]
         };
-        page.lead_with(self.0.iter().map(figure));
+        page.lead_with(self.checks.iter().map(figure));
     }
 
     fn diagram(&self) -> Option<Diagram> {
-        let graphs = self.0.iter().map(|(plan, report)| graph(plan, report));
+        let graphs = self
+            .checks
+            .iter()
+            .map(|(plan, report)| graph(plan, report, &mut self.sources.borrow_mut()));
         Some(Diagram::Flowchart(graphs.collect()))
     }
 }
 
-fn graph(plan: &Plan, report: &Report) -> Graph {
+fn graph(plan: &Plan, report: &Report, sources: &mut Sources) -> Graph {
     let mut topology = Topology::of(plan);
     for finding in report.findings.iter().take(MOST_PATHS) {
-        let route = route(&mut topology, plan, finding);
+        let route = route(&mut topology, plan, finding, sources);
         topology.graph.route(route);
     }
     topology.graph
 }
 
-fn route(topology: &mut Topology, plan: &Plan, finding: &Finding) -> Route {
+fn route(topology: &mut Topology, plan: &Plan, finding: &Finding, sources: &mut Sources) -> Route {
     let hops = finding
         .witness
         .iter()
@@ -66,6 +85,7 @@ fn route(topology: &mut Topology, plan: &Plan, finding: &Finding) -> Route {
     Route {
         label: format!("{} {}", finding.level, finding.kind),
         detail: finding.message.clone(),
+        source: excerpt(finding, sources),
         is_error: finding.level == Level::Error,
         hops: hops
             .map(|(from, to)| (topology.node(from), topology.node(to)))

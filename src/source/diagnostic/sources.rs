@@ -1,6 +1,6 @@
 //! The files that diagnostics quote, each read once.
 
-use crate::source::Source;
+use crate::source::{Location, Source};
 use std::collections::HashMap;
 
 type Loader<'a> = Box<dyn Fn(&str) -> Option<Source> + 'a>;
@@ -22,6 +22,15 @@ impl<'a> Sources<'a> {
     /// Quotes this one file and no other.
     pub fn only(source: &'a Source) -> Self {
         Self::new(|name| (name == source.name).then(|| source.clone()))
+    }
+
+    /// The line and column just after a range, or after the rest of the line at a position.
+    pub fn end_of(&mut self, location: &Location) -> (usize, usize) {
+        location.end.unwrap_or_else(|| {
+            let line = self.line(&location.file, location.line).unwrap_or_default();
+            let length = line.trim_end().chars().count();
+            (location.line.max(1), length.max(location.column).max(1) + 1)
+        })
     }
 
     /// The text of a line, counted from 1.

@@ -2,7 +2,7 @@
 
 use super::fixtures::twin;
 use crate::harness::repository;
-use agentprim::{Kind, Level, manual};
+use agentprim::{Kind, manual};
 use similar::TextDiff;
 use std::path::Path;
 use std::{env, fs};
@@ -13,7 +13,8 @@ const INTRODUCTION: &str = "\
 # Findings
 
 These are the kinds of fault that [`agentprim check`](check.md) reports. An error makes the exit status 1, and a warning does not.
-`--deny KIND` makes a kind an error, and `--allow KIND` leaves it out. An error that a caller catches, and an ending that an `expect`
+`--deny KIND` makes a kind an error, `--allow KIND` leaves it out, and `agentprim explain KIND` prints its entry.
+An error that a caller catches, and an ending that an `expect`
 line on `outcome` accepts, are warnings whatever their kind.
 
 In each example, the lines marked `-` are those of a faulty file, and the lines marked `+` fix it.
@@ -48,11 +49,7 @@ fn the_page_of_findings_is_up_to_date() {
 
 fn section(kind: Kind) -> String {
     let entry = manual(kind);
-    let level = match (entry.level, entry.other_level_when) {
-        (level, "") => level.to_string(),
-        (Level::Error, when) => format!("error, or a warning when {when}"),
-        (Level::Warning, when) => format!("warning, or an error when {when}"),
-    };
+    let level = entry.level_in_words();
     let (summary, details, fix, example) = (entry.summary, entry.details, entry.fix, entry.example);
     let path = format!("tests/findings/{kind}/{example}");
     let faulty = repository(&path);
@@ -73,15 +70,19 @@ fn section(kind: Kind) -> String {
     )
 }
 
-/// A fixture without the comments that mark its findings.
+/// A fixture without the comments that mark its findings and script its model.
 fn example_text(path: &Path) -> String {
     let text =
         fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-    let lines = text.lines().map(|line| {
+    let is_script = |line: &&str| line.starts_with("# model:") || line.starts_with("// model:");
+    let lines = text.lines().filter(|line| !is_script(line)).map(|line| {
         let marked = line
             .rsplit_once("# expect:")
             .or(line.rsplit_once("// expect:"));
-        marked.map_or(line, |(code, _)| code.trim_end()).to_owned() + "\n"
+        let code = marked.map_or(line, |(code, _)| code.trim_end());
+        code.replace("# real: ", "# When it is run: ")
+            .replace("// real: ", "// When it is run: ")
+            + "\n"
     });
     lines.collect()
 }

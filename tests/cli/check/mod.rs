@@ -1,18 +1,44 @@
 //! `check`: the faults that it finds, those that it must not, and its figures against closed forms.
 
+mod baselines;
 mod causes;
+mod comments;
 mod fixtures;
+mod formats;
 mod labels;
 mod liveness;
 mod manual;
 mod orders;
+mod paths;
 mod properties;
 mod scale;
+mod settings;
 mod state_graph;
 
 use crate::harness::{Outcome, agentprim, repository};
 use serde_json::{Value as Json, json};
 use std::fs;
+
+/// LangGraph raises InvalidUpdateError here: two parallel nodes write `notes`, which has no reducer.
+const CONFLICT: &str = r#"from typing import TypedDict
+from langgraph.graph import START, StateGraph
+
+class State(TypedDict):
+    notes: list
+
+def web(state):
+    return {"notes": ["web"]}
+
+def papers(state):
+    return {"notes": ["papers"]}
+
+builder = StateGraph(State)
+builder.add_node(web)
+builder.add_node(papers)
+builder.add_edge(START, "web")
+builder.add_edge(START, "papers")
+graph = builder.compile()
+"#;
 
 fn run(scenario: &str, flags: &str) -> Outcome {
     agentprim(&format!("check s.yaml {flags}"))

@@ -39,18 +39,40 @@ pub(crate) fn draw(graph: &Graph, id: &str) -> String {
     let used = LINES
         .iter()
         .filter(|(line, ..)| graph.edges.values().any(|edge| edge.line == *line));
-    format!(
-        "<div class=\"graph\" id=\"{id}\">\n{}<div class=\"scroll\" tabindex=\"0\">\
+    let drawing = format!(
+        "<div class=\"scroll\" tabindex=\"0\">\
          <svg viewBox=\"-{MARGIN} -{MARGIN} {width} {height}\" style=\"max-width:{width}px;min-width:{}px\" \
          role=\"img\" aria-label=\"A graph of {} and {}\">\n<g class=\"edges\">\n{edges}</g>\n{nodes}{}\
-         <g class=\"captions\">{captions}</g></svg></div>\n{}</div>\n",
-        chooser(&graph.routes, id),
+         <g class=\"captions\">{captions}</g></svg></div>",
         (width * SMALLEST_SCALE).ceil(),
         plural(graph.nodes.len() as u64, "node"),
         plural(graph.edges.len() as u64, "edge"),
         routes.map(overlay).collect::<String>(),
+    );
+    format!(
+        "<div class=\"graph\" id=\"{id}\">\n{}{}\n{}</div>\n",
+        chooser(&graph.routes, id),
+        beside_sources(drawing, &graph.routes),
         legend(used.map(|(_, class, meaning)| (format!("rule pointed {class}"), meaning))),
     )
+}
+
+/// The chosen route's source lines are shown beside the drawing.
+fn beside_sources(drawing: String, routes: &[Route]) -> String {
+    let quoted = routes
+        .iter()
+        .enumerate()
+        .filter(|(_, route)| !route.source.is_empty());
+    let source = |(number, route): (usize, &Route)| {
+        format!(
+            "<pre class=\"r{number}\" tabindex=\"0\">{}</pre>\n",
+            escape(&route.source)
+        )
+    };
+    match quoted.map(source).collect::<String>() {
+        sources if sources.is_empty() => drawing,
+        sources => format!("<div class=\"beside\">{drawing}\n{sources}</div>"),
+    }
 }
 
 /// Draws a label. A shortened label shows its full text on hover.

@@ -224,8 +224,13 @@ fn placeholders(reader: &Reader, member: &Value) -> Vec<Found> {
 /// Whether the project pins a release that may still fill in with `str.format`, where doubled braces are literal.
 fn has_escapes(reader: &Reader, object: &Object) -> bool {
     let tree = reader.ev.tree;
-    python_pin(tree.folder(object.at.file), &tree.root, "crewai")
-        .is_some_and(|pin| pin.release < [0, 120, 0])
+    python_pin(
+        &reader.scan.settings,
+        tree.folder(object.at.file),
+        &tree.root,
+        "crewai",
+    )
+    .is_some_and(|pin| pin.release < [0, 120, 0])
 }
 
 /// The matches of `\{[A-Za-z_][A-Za-z0-9_\-]*\}`. Doubled braces are no escape.

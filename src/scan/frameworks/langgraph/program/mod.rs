@@ -264,11 +264,9 @@ impl<'a, 't> Programs<'a, 't> {
             );
         }
         let (tree, folder) = (self.reader.ev.tree, self.reader.ev.tree.folder(at.file));
-        match self
-            .pins
-            .entry(folder.to_owned())
-            .or_insert_with(|| python_pin(folder, &tree.root, "langgraph"))
-        {
+        match self.pins.entry(folder.to_owned()).or_insert_with(|| {
+            python_pin(&self.reader.scan.settings, folder, &tree.root, "langgraph")
+        }) {
             Some(pin) => (
                 pin.release,
                 format!("langgraph {} is assumed, from {}", pin.written, pin.file),
