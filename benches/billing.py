@@ -3,7 +3,7 @@
     cargo build --release
     python3 benches/billing.py USAGE.json [--fit]
 
-docs/billing.md describes USAGE.json. Its sequences are split in two by a hash of their file names, so that the
+docs/measurements.md describes USAGE.json. Its sequences are split in two by a hash of their file names, so that the
 recordings of one task stay together. `--fit` prints the constants of src/billing/providers.yaml that suit the first
 part, and needs numpy. Without it, each conversation of the second part becomes a scenario with texts of the recorded sizes, and the
 binary simulates it. Exit status: 1 if a target is missed.

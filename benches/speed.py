@@ -1,9 +1,10 @@
 """Times agentprim side by side with SimPy, a loop compiled by hand, and three real frameworks.
 
     python3 benches/speed.py            Prints the tables
-    python3 benches/speed.py --write    Also puts them in docs/performance.md
+    python3 benches/speed.py --write    Also puts them in docs/measurements.md
 
 It builds the release binary, and installs the peers under target/. It exits with 1 if a target is missed.
+The targets are printed, and are not written to the page.
 """
 
 import argparse
@@ -23,7 +24,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 PEERS = ROOT / "benches" / "peers"
 WORK = ROOT / "target" / "speed"
-PAGE = ROOT / "docs" / "performance.md"
+PAGE = ROOT / "docs" / "measurements.md"
 START, END = "<!-- benches/speed.py: start -->", "<!-- benches/speed.py: end -->"
 FRAMEWORKS = {"AutoGen": "pipeline_autogen.py", "LangGraph": "pipeline_langgraph.py", "Agents SDK": "pipeline_agents_sdk.py"}
 MEANS = {"model_calls": 3.857, "cost_usd": 0.0505, "seconds": 9.64}
@@ -132,7 +133,7 @@ class Bench:
         rates = {name: each[0].json["runs"] / statistics.median(timing.cpu_s for timing in each) for name, each in own.items()}
         rates["SimPy"] = statistics.median(timing.json["runs_per_cpu_s"] for timing in timings["SimPy"])
         rates["compiled by hand"] = floor_runs / statistics.median(timing.cpu_s for timing in timings["compiled by hand"])
-        ahead, behind = rates["agentprim"] / rates["SimPy"], rates["compiled by hand"] / rates["agentprim"]
+        ahead = rates["agentprim"] / rates["SimPy"]
         error = max(abs(means["agentprim"][name] / mean - 1) for name, mean in MEANS.items())
         self.targets.append(("At least 20 times SimPy", f"{ahead:.1f} times", ahead >= 20))
         self.targets.append(("Means within 0.3% of 3.857 calls, $0.0505 and 9.64 s", f"{error:.2%} off", error <= 0.003))
@@ -141,7 +142,7 @@ class Bench:
             for name, m in means.items()
         ]
         figures = table(["", "Runs per CPU second", "Times SimPy", "Calls", "Cost", "Time"], rows)
-        return f"### The review loop\n\n{figures}\n\nA run takes {behind:.1f} times as long as in the loop compiled by hand; the goal is 3."
+        return f"### The review loop\n\n{figures}"
 
     def pipeline(self) -> str:
         once: dict[str, Command] = {"agentprim": [self.binary, "simulate", "scenarios/pipeline.yaml"]}
@@ -159,7 +160,7 @@ class Bench:
         rows = [[name, f"{rounded(wall[name] * 1e3)} ms", f"{rounded(cpu[name] * 1e3)} ms", rounded(rates[name])] for name in once]
         return "### The pipeline\n\n" + table(["", "One run, whole process", "Its CPU time", "Runs per CPU second"], rows)
 
-    def other_scenarios(self) -> str:
+    def realistic_studies(self) -> str:
         def row(label: str, scenario: str, runs: int, *flags: str) -> list[str]:
             timings = self.in_turns({label: self.study(scenario, runs, *flags)})[label]
             rate = runs / statistics.median(timing.cpu_s for timing in timings)
@@ -170,7 +171,7 @@ class Bench:
             row("`benches/research-desk.yaml`: conditions, templates, tools, parallel work", "benches/research-desk.yaml", 30_000),
             row("`scenarios/under-load.yaml --arrivals 2/s`", "scenarios/under-load.yaml", 200_000, "--arrivals", "2/s"),
         ]
-        return "### Other scenarios\n\n" + table(["", "Calls in a run", "Runs per CPU second", "ns per call"], rows)
+        return "### Realistic studies\n\n" + table(["", "Calls in a run", "Runs per CPU second", "ns per call"], rows)
 
     def growth(self) -> str:
         rows = []
@@ -193,11 +194,10 @@ class Bench:
 
     def report(self) -> str:
         load = os.getloadavg()[0]
-        sections = [measure() for measure in (self.review_loop, self.pipeline, self.other_scenarios, self.growth, self.more_runs)]
+        sections = [measure() for measure in (self.realistic_studies, self.review_loop, self.pipeline, self.growth, self.more_runs)]
         python = timed([self.python, "--version"]).stdout.decode().strip()
         machine = f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores, load average {load:.1f} at the start"
-        targets = table(["Target", "Measured", "Met"], [[target, found, "yes" if met else "**no**"] for target, found, met in self.targets])
-        return "\n\n".join([f"{machine}; {python}; medians of {self.rounds} rounds.", targets, *sections])
+        return "\n\n".join([f"{machine}; {python}; medians of {self.rounds} rounds.", *sections])
 
 
 def release_binary() -> Path:
@@ -215,7 +215,7 @@ def python_with_peers() -> Path:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--write", action="store_true", help="put the tables in docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="put the tables in docs/measurements.md")
     parser.add_argument("--rounds", type=int, default=5, help="how often each figure is measured (5)")
     parser.add_argument("--binary", type=Path, help="an agentprim that is already built")
     parser.add_argument("--python", type=Path, help="a Python that already has benches/peers/requirements.txt")
@@ -226,7 +226,8 @@ def main() -> int:
     binary, python = options.binary or release_binary(), options.python or python_with_peers()
     bench = Bench(binary.absolute(), python.absolute(), floor, options.rounds)
     report = bench.report()
-    print(report)
+    targets = [[target, found, "yes" if met else "**no**"] for target, found, met in bench.targets]
+    print(report, table(["Target", "Measured", "Met"], targets), sep="\n\n")
     if options.write:
         page = PAGE.read_text()
         PAGE.write_text(f"{page[: page.index(START)]}{START}\n{report}\n{page[page.index(END) :]}")

@@ -1,4 +1,4 @@
-# How providers size and cache a request. docs/billing.md gives the sources, and how the sizes and `hits` are fitted.
+# How providers size and cache a request. docs/billing.md gives the sources, and docs/measurements.md how the sizes and `hits` are fitted.
 
 # These hold for a model that no entry below names.
 defaults:

@@ -6,6 +6,7 @@ use crate::check::code::CodeReport;
 use crate::render::{Page, Text, dim, good, prose, strong};
 use crate::source::Location;
 use crate::source::text::plural;
+use indexmap::IndexSet;
 
 /// Without `--verbose`, a page lists only this many of the things that were not followed.
 const MOST_LISTED: usize = 5;
@@ -40,6 +41,14 @@ pub(crate) fn closing_line(report: &CodeReport, merged: &Report, lists_gaps: boo
         plural(report.teams.len() as u64, "team"),
         left_out(merged)
     );
+    let unread =
+        IndexSet::<_>::from_iter(report.unsupported.iter().map(|framework| framework.name));
+    if !unread.is_empty() {
+        line += format!(
+            " Code on {} is not read.",
+            Vec::from_iter(unread).join(" and ")
+        );
+    }
     if let gaps @ 1.. = report.not_followed.len() as u64 {
         let hint = if lists_gaps { "" } else { "; see --verbose" };
         line += format!(

@@ -256,16 +256,39 @@ fn a_command_that_does_not_work_is_noticed_without_its_output() {
     );
 }
 
+/// The anchors that GitHub gives a page's headings.
+fn anchors(page: &Path) -> Vec<String> {
+    let text = fs::read_to_string(page).unwrap_or_default();
+    let headings = text.lines().filter(|line| line.starts_with('#'));
+    let is_kept = |letter: &char| letter.is_alphanumeric() || " -_".contains(*letter);
+    let anchor = |heading: &str| {
+        String::from_iter(heading.chars().filter(is_kept))
+            .trim()
+            .to_lowercase()
+            .replace(' ', "-")
+    };
+    headings.map(anchor).collect()
+}
+
 #[test]
-fn each_link_to_a_file_leads_to_one() {
+fn each_link_leads_to_a_file_and_to_a_heading_that_it_has() {
     let mut broken = Vec::new();
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
         let targets = text
             .split("](")
             .skip(1)
-            .filter_map(|rest| rest.split([')', '#']).next());
-        let exists = |target: &str| page.parent().unwrap_or(Path::new("")).join(target).exists();
+            .filter_map(|rest| rest.split(')').next());
+        let exists = |target: &str| {
+            let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
+            let path = if file.is_empty() {
+                page.clone()
+            } else {
+                page.parent().unwrap().join(file)
+            };
+            path.exists()
+                && (anchor.is_empty() || anchors(&path).iter().any(|known| known == anchor))
+        };
         let missing = targets.filter(|target| !target.contains(':') && !exists(target));
         broken.extend(missing.map(|target| format!("{}: {target}", page.display())));
     }

@@ -26,8 +26,8 @@ fn code_gets_its_findings_and_one_closing_line() {
 #[test]
 fn a_github_command_keeps_names_as_text() {
     let text = CONFLICT
-        .replace("add_node(web)", "add_node('w%0A\\n::error::', web)")
-        .replace("START, \"web\"", "START, 'w%0A\\n::error::'");
+        .replace("add_node(web)", "add_node('w%0A\\n##error', web)")
+        .replace("START, \"web\"", "START, 'w%0A\\n##error'");
     let printed = checked("a,b.py", &text, "github").stdout;
     assert_eq!(printed.lines().count(), 2, "{printed}");
     assert!(

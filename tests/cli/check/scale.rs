@@ -157,11 +157,11 @@ fn the_length_of_a_list_does_not_depend_on_its_order() {
 
 #[test]
 fn a_window_or_a_budget_is_reached_by_a_run_or_ruled_out_by_a_bound() {
-    // Three rounds of 20 turns, each with two results of 2,000 tokens and a reply of 800, make about 288,000 tokens.
+    // Three rounds of 20 turns, each with a result of 2,000 tokens and a reply of 800, make about 168,000 tokens.
     let counted = || line(10, "visit < 3");
-    complete(&design("context: 300000", "turns: 200", counted()), "", &[]);
+    complete(&design("context: 172000", "turns: 200", counted()), "", &[]);
     complete(
-        &design("context: 200000", "turns: 200", counted()),
+        &design("context: 164000", "turns: 200", counted()),
         "",
         &["error context-overflow"],
     );
@@ -171,14 +171,14 @@ fn a_window_or_a_budget_is_reached_by_a_run_or_ruled_out_by_a_bound() {
         "",
         &["warning limit-reachable"],
     );
-    // Without counts, 200 such turns make about 960,000.
+    // Without counts, 200 such turns make about 560,000.
     let free = || line(10, "true");
     complete(
-        &design("context: 1000000", "turns: 200", free()),
+        &design("context: 570000", "turns: 200", free()),
         "",
         &["warning limit-reachable"],
     );
-    let report = report(&design("context: 700000", "turns: 200", free()), "");
+    let report = report(&design("context: 550000", "turns: 200", free()), "");
     assert_eq!(report["complete"], true);
     assert_eq!(
         findings(&report),

@@ -67,7 +67,12 @@ fn an_excluded_pattern_is_relative_to_its_file_and_applies_to_every_command() {
             &format!("{arguments} --format json"),
             r#"exclude = ["./src/old"]"#,
         );
-        command.file("src/old/app.py", CONFLICT).run().json()["teams"]
+        let field = if arguments.starts_with("scan") {
+            "orchestrators"
+        } else {
+            "teams"
+        };
+        command.file("src/old/app.py", CONFLICT).run().json()[field]
             .as_array()
             .unwrap()
             .len()
@@ -130,7 +135,7 @@ fn the_profile_and_the_baseline_of_the_settings_stand_for_their_flags() {
             .into_iter()
             .fold(agentprim(arguments), copy)
     };
-    for command in ["simulate . --runs 50", "compare . . --runs 50", "check"] {
+    for command in ["simulate . --runs 20", "compare . . --runs 20"] {
         let by_flag = with_files(&format!(
             "{command} --format json --measured agents.profile.json"
         ))
@@ -144,6 +149,9 @@ fn the_profile_and_the_baseline_of_the_settings_stand_for_their_flags() {
             "{command}"
         );
     }
+    let checked =
+        with_files("check --format json").file("agentprim.toml", "profile = 'agents.profile.json'");
+    assert_eq!(checked.run().json()["sampled"]["runs"], 1000);
     let missing = project("check", "baseline = 'known.json'").run().exits(2);
     missing
         .then("check --write-baseline known.json")

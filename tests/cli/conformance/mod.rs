@@ -312,9 +312,9 @@ fn the_documented_table_is_current() {
         "| all | {} | {} | {} | | |\n",
         totals[0], totals[1], totals[2]
     );
-    let documented = include_str!("../../../docs/conformance.md");
+    let documented = include_str!("../../../docs/measurements.md");
     assert!(
         documented.contains(&table),
-        "docs/conformance.md should have:\n{table}"
+        "docs/measurements.md should have:\n{table}"
     );
 }

@@ -77,7 +77,7 @@ fn a_framework_without_a_reader_is_named() {
         named,
     );
     let message = "this uses smolagents, which agentprim does not read";
-    for command in ["scan", "scan cook.py", "check ."] {
+    for command in ["scan", "scan cook.py", "check . --verbose"] {
         assert!(
             scanned
                 .then(command)
@@ -88,6 +88,11 @@ fn a_framework_without_a_reader_is_named() {
             "{command}"
         );
     }
+    let closing_line = scanned.then("check").run().success().stdout;
+    assert!(
+        closing_line.contains("Code on smolagents and Mastra is not read."),
+        "{closing_line}"
+    );
     let alone = scanned.then("check cook.py").run().exits(2);
     assert!(alone.stderr.contains("`cook.py` uses smolagents"));
 }
