@@ -93,10 +93,8 @@ impl ProjectSettings {
                 ..ProjectSettings::default()
             },
         };
-        let document = DeTable::parse(&source.text).map_err(|error| {
-            let message = format!("this is not valid TOML: {}", error.message());
-            Diagnostics::from(reader.located(error.span().unwrap_or_default(), message))
-        })?;
+        let document = DeTable::parse(&source.text)
+            .map_err(|error| Diagnostics::from(reader.syntax_error(&error)))?;
         let tool = document.get_ref().get("tool").map(Spanned::get_ref);
         match tool
             .and_then(DeValue::as_table)
@@ -131,6 +129,22 @@ impl Reader<'_> {
         let (mut location, end) = (self.source.locate(span.start), self.source.locate(span.end));
         location.end = Some((end.line, end.column)).filter(|_| !span.is_empty());
         Diagnostic::error(message).at(self.source, &location)
+    }
+
+    fn syntax_error(&self, error: &toml::de::Error) -> Diagnostic {
+        let span = error.span().unwrap_or_default();
+        let line = self
+            .source
+            .line(self.source.locate(span.start).line)
+            .unwrap_or_default();
+        let located = self.located(span, format!("this is not valid TOML: {}", error.message()));
+        match line {
+            _ if line.starts_with("```") => located.help("remove the lines that start with ```"),
+            _ if line.contains('\u{a0}') => {
+                located.help("this line has a no-break space; type a plain one")
+            }
+            _ => located,
+        }
     }
 
     fn error(&mut self, span: Range<usize>, message: String, help: impl Into<String>) {

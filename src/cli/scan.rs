@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Status;
-use super::output::{self, FormatFlag, MERMAID, STANDARD};
+use super::output::{self, FormatFlag, MERMAID, Progress, STANDARD};
 use crate::report;
 use crate::scan::limits::Mappings;
 use crate::scan::lower_team;
@@ -112,7 +112,10 @@ impl Part {
     }
 
     pub(crate) fn scan_whole(&self, path: &Path, tests: Tests, depth: Depth) -> Result<Scan> {
-        let scan = scan::scan(path, &self.exclude, self.settings(path)?, tests, depth)?;
+        let (label, settings) = (format!("reading {}", path.display()), self.settings(path)?);
+        let scan = Progress::during(&label, || {
+            scan::scan(path, &self.exclude, settings, tests, depth)
+        })?;
         scan.warnings.iter().for_each(output::warn);
         Ok(scan)
     }

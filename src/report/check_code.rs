@@ -23,7 +23,11 @@ pub(crate) fn details(report: &CodeReport, verbose: bool) -> Page {
 /// `merged` is the report over all teams.
 pub(crate) fn page(report: &CodeReport, merged: &Report, verbose: bool) -> Page {
     let teams = plural(report.teams.len() as u64, "team");
-    let mut page = Page::new(strong(format!("Checked {teams} in {}", report.name)));
+    let place = match &report.name[..] {
+        "." => String::new(),
+        name => format!(" in {name}"),
+    };
+    let mut page = Page::new(strong(format!("Checked {teams}{place}")));
     page.paragraph(closing_line(report, merged, true));
     add_findings(&mut page, &merged.findings);
     add_details(&mut page, report, verbose);

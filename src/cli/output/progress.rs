@@ -4,6 +4,7 @@ use super::write_stderr;
 use crate::source::text::printable;
 use std::io::{self, IsTerminal};
 use std::sync::Mutex;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use unicode_width::UnicodeWidthChar;
 
@@ -30,6 +31,24 @@ impl Progress {
                 is_shown: false,
             })
         }))
+    }
+
+    /// Does work that cannot tell how far it has come, and meanwhile shows how long it has taken.
+    pub(crate) fn during<T>(label: &str, work: impl FnOnce() -> T) -> T {
+        let (progress, began) = (Progress::start(), Instant::now());
+        if progress.0.is_none() {
+            return work();
+        }
+        let (running, ended) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                while ended.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    progress.update(|| format!("{label}: {:.1} s", began.elapsed().as_secs_f64()));
+                }
+            });
+            let _running = running;
+            work()
+        })
     }
 
     /// As `update`, with a bar before the message.

@@ -52,7 +52,9 @@ impl Pictures for Checked<'_> {
                 .caption(caption),
             ]
         };
-        page.lead_with(self.checks.iter().map(figure));
+        let mut checks = Vec::from_iter(&self.checks);
+        checks.sort_by_key(|(_, report)| report.findings.is_empty());
+        page.lead_with(checks.into_iter().map(figure));
     }
 
     fn diagram(&self) -> Option<Diagram> {

@@ -168,6 +168,19 @@ exclude = ["a{"]
 profile = true
 versions = { langraph = "1.0", crewai = ">=1" }"#;
     insta::assert_snapshot!(project("check", settings).run());
+    for (pasted, cause) in [
+        ("```toml", "remove the lines"),
+        ("allow\u{a0}= []", "no-break space"),
+    ] {
+        assert!(
+            project("check", pasted)
+                .run()
+                .exits(2)
+                .stderr
+                .contains(cause),
+            "{pasted}"
+        );
+    }
     let broken = project("check", "allow = [deadlock]").run().exits(2);
     assert!(broken.stderr.contains("pyproject.toml:5:10"), "{broken}");
 }
