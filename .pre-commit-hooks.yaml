@@ -1,4 +1,4 @@
-# A fault can span files, so both hooks check the whole project whenever a file that matters has changed.
+# A fault can span files, so both hooks check all of the project's code whenever a file that matters has changed.
 - id: agentprim
   name: agentprim
   description: Find faults in multi-agent code. The first run builds agentprim, which needs Rust.

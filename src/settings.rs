@@ -3,7 +3,7 @@
 use crate::findings::{Denied, Kind};
 use crate::source::Source;
 use crate::source::diagnostic::{Diagnostic, Diagnostics};
-use crate::source::files::{read_source, repository_top};
+use crate::source::files::{from_working_folder, read_source, repository_top};
 use crate::source::text::{same_word, suggestion};
 use anyhow::Result;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -69,8 +69,14 @@ impl ProjectSettings {
             .is_some_and(|(profile, path)| path == self.folder || profile.starts_with(path))
     }
 
+    /// The folder that these come from, unless the other settings come from it too.
+    pub(crate) fn folder_other_than(&self, other: &ProjectSettings) -> Option<PathBuf> {
+        (!self.file.is_empty() && self.folder != other.folder)
+            .then(|| from_working_folder(&self.folder))
+    }
+
     fn read(folder: &Path, file: &'static str) -> Result<Option<ProjectSettings>> {
-        let path = crate::source::files::from_working_folder(&folder.join(file));
+        let path = from_working_folder(&folder.join(file));
         let mentions_tool = |bytes: Vec<u8>| {
             crate::source::decode::decode(&bytes)
                 .0
@@ -299,6 +305,6 @@ impl Reader<'_> {
 
     fn path(&mut self, value: &Value) -> Option<PathBuf> {
         let path = self.folder.join(self.text(value)?);
-        Some(crate::source::files::from_working_folder(&path))
+        Some(from_working_folder(&path))
     }
 }

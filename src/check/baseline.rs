@@ -7,7 +7,7 @@ use crate::source::files::{folder_of, read_source, relative_to};
 use crate::source::{Location, Source};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const FORMAT: &str = "agentprim.baseline/1";
 const MAX_BYTES: u64 = 64 << 20;
@@ -53,6 +53,23 @@ impl Baseline {
             format: FORMAT.into(),
             findings,
         }
+    }
+
+    /// Takes over what the baseline at `path` lists for files that still exist, and lie outside the `checked` paths.
+    pub(crate) fn keep_others(&mut self, path: &Path, checked: &[PathBuf]) {
+        let checked = Vec::from_iter(checked.iter().filter_map(|path| path.canonicalize().ok()));
+        let is_elsewhere = |entry: &Entry| {
+            let file = folder_of(path).join(&entry.file).canonicalize();
+            file.is_ok_and(|file| !checked.iter().any(|path| file.starts_with(path)))
+                && !self
+                    .findings
+                    .iter()
+                    .any(|new| new.file == entry.file && new.fingerprint == entry.fingerprint)
+        };
+        let old = Baseline::read(path).map_or(Vec::new(), |old| old.findings);
+        let kept = Vec::from_iter(old.into_iter().filter(is_elsewhere));
+        self.findings.extend(kept);
+        self.findings.sort();
     }
 
     pub(crate) fn read(path: &Path) -> Result<Baseline> {

@@ -10,6 +10,7 @@ use super::rules::{self, Coverage, endless_loop, is_planned_stop, rule};
 use super::search::graph::Edge;
 use super::search::loops::Lasso;
 use super::search::order::{Race, plain_races, races};
+use super::search::random_runs::random_runs;
 use super::search::space::StateSpace;
 use super::search::witness::{Route, Runner, confirm, first_option, last_option};
 use super::searches::{Overrun, Searches};
@@ -18,6 +19,7 @@ use crate::engine::{Ending, OutcomeKind};
 use crate::findings::{Kind, Level};
 use crate::scenario::Plan;
 use indexmap::{IndexMap, IndexSet};
+use std::cell::OnceCell;
 
 pub(crate) struct FindingCollector<'a, 'p> {
     plan: &'p Plan,
@@ -26,6 +28,7 @@ pub(crate) struct FindingCollector<'a, 'p> {
     confirmed: ConfirmedFaults,
     /// The causes that one run has failed to show. A later run may have confirmed them.
     unconfirmed: Vec<Cause>,
+    random_runs: OnceCell<IndexMap<Cause, (Occurrence, Trail)>>,
     pub loop_endings: Vec<LoopEnding>,
     /// Why some fault may have been missed.
     pub gaps: Vec<String>,
@@ -40,6 +43,7 @@ impl<'a, 'p> FindingCollector<'a, 'p> {
             options,
             confirmed: IndexMap::new(),
             unconfirmed: Vec::new(),
+            random_runs: OnceCell::new(),
             loop_endings: Vec::new(),
             gaps: Vec::new(),
         };
@@ -122,7 +126,18 @@ impl<'a, 'p> FindingCollector<'a, 'p> {
         let may_be_missed = searches.sizes_are_settled
             && !searches.ledger_is_exact()
             && !first.incident.is_limit_hit();
-        match confirm(self.plan, route, amounts, first, is_it) {
+        // A real run does not follow a path on which the search has chosen agents' positions.
+        let by_chance = || {
+            let runs = || self.random_runs.get_or_init(|| random_runs(self.plan));
+            searches
+                .near_start
+                .is_some()
+                .then(runs)?
+                .values()
+                .find(|(seen, _)| is_it(seen))
+                .cloned()
+        };
+        match confirm(self.plan, route, amounts, first, is_it).or_else(by_chance) {
             Some(confirmed) => self.add(cause.clone(), confirmed),
             None if may_be_cut_short && !may_be_missed => {}
             None => self.unconfirmed.push(cause.clone()),

@@ -61,7 +61,17 @@ pub(crate) fn check_with_progress(
         None => search(plan, options, progress, false).0,
         Some(relaxed) => {
             let (report, largest) = search(&relaxed, options, progress, true);
+            let largest = if largest.is_bound {
+                largest
+            } else {
+                largest.with_sampled(&relaxed)
+            };
             windows::taken_in(plan, report, largest, |states| {
+                let states = if options.is_max_states_stated {
+                    usize::MAX
+                } else {
+                    states
+                };
                 let options = Options {
                     max_states: options.max_states.min(states),
                     ..options.clone()

@@ -1,24 +1,27 @@
 //! Context windows that only the built-in price list gives.
 //!
 //! A window makes the search tell every size apart, which can take far more states. So the search leaves these
-//! out, and takes them in only if its largest call does not fit.
+//! out, and takes them in only if its largest call may not fit. Where calls have no bound, seeded runs stand in for one.
 
+use super::finding::Finding;
 use super::result::{Range, Report};
 use super::search::growth::Growth;
 use crate::findings::Kind;
 use crate::scenario::Plan;
 use crate::scenario::plan::ModelId;
+use crate::study::runner::Runner;
 use indexmap::IndexSet;
 
 /// The search with the windows may take this many times the states of the one without, and at least the second.
 const STATES_WITH_WINDOWS: (usize, usize) = (4, 10_000);
 
+const SAMPLED_RUNS: u64 = 1_000;
+const SAMPLED_CALLS: usize = 15_000;
+
 #[derive(Default)]
 pub(super) struct LargestInputs {
     /// For each agent, the input of its largest call.
     pub of_agents: Vec<u64>,
-    /// Some run has such a call.
-    pub is_reached: bool,
     /// No run has a larger one.
     pub is_bound: bool,
 }
@@ -32,9 +35,25 @@ impl LargestInputs {
         }
         LargestInputs {
             of_agents,
-            is_reached: false,
             is_bound: growth.is_bound(),
         }
+    }
+
+    /// Adds the calls of seeded runs, which may be larger than those that a search has tried.
+    pub(super) fn with_sampled(mut self, plan: &Plan) -> Self {
+        self.of_agents.resize(plan.agents.len(), 0);
+        let (mut runner, mut calls) = (Runner::new(plan), 0);
+        for seed in 0..SAMPLED_RUNS {
+            for charge in runner.run_itemised(seed).engine.charges.iter().flatten() {
+                let largest = &mut self.of_agents[charge.agent.index()];
+                *largest = charge.usage.input_tokens.max(*largest);
+                calls += 1;
+            }
+            if calls > SAMPLED_CALLS {
+                break;
+            }
+        }
+        self
     }
 }
 
@@ -89,23 +108,29 @@ pub(super) fn taken_in(
     if exact.complete {
         return exact;
     }
-    let overflows = exact.findings.into_iter();
-    let overflows: Vec<_> = overflows
-        .filter(|it| {
-            it.kind == Kind::ContextOverflow
-                && !report
-                    .findings
-                    .iter()
-                    .any(|known| known.location == it.location && known.kind == it.kind)
-        })
-        .collect();
-    if overflows.is_empty() && !largest.is_reached {
+    let may_overflow = exact.allowed > report.allowed
+        || exact
+            .findings
+            .iter()
+            .any(|finding| finding.kind == Kind::ContextOverflow);
+    if !may_overflow {
         return assuming_fit(report);
     }
+    // What follows an overflow was searched only in part.
+    report.complete = false;
+    report.caveats.extend(exact.caveats.into_iter().take(1));
+    let is_new = |new: &Finding| {
+        !report
+            .findings
+            .iter()
+            .any(|known| (known.kind, &known.location) == (new.kind, &new.location))
+    };
+    let added = Vec::from_iter(exact.findings.into_iter().filter(is_new));
     for finding in &mut report.findings {
         (finding.probability, finding.certain) = (None, false);
     }
-    report.findings.splice(..0, overflows);
+    report.findings.extend(added);
+    report.findings.sort_by_key(|finding| finding.level);
     report.outcomes.extend(exact.outcomes);
     report
         .outcomes

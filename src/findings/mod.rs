@@ -62,9 +62,12 @@ impl Kind {
     pub(crate) fn typed(name: &str) -> Result<Kind, String> {
         let names = || Kind::ALL.iter().map(|kind| kind.name());
         let position = names().position(|known| same_word(known, name.trim()));
-        position
-            .map(|position| Kind::ALL[position])
-            .ok_or_else(|| suggestion(name.trim(), names()).unwrap_or_default())
+        position.map(|position| Kind::ALL[position]).ok_or_else(|| {
+            let part = name.trim().to_lowercase();
+            let holding = names().filter(|known| !part.is_empty() && known.contains(&part));
+            let help = suggestion(&part, holding).or_else(|| suggestion(&part, names()));
+            help.unwrap_or_default()
+        })
     }
 }
 

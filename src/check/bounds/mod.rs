@@ -296,7 +296,6 @@ impl<'a, 'p> Bounds<'a, 'p> {
         let nonlinear = Nonlinear::of(plan, most.as_ref().filter(|_| is_greatest));
         self.largest_inputs = most.as_ref().map(|most| LargestInputs {
             of_agents: most.largest_inputs.clone(),
-            is_reached: true,
             is_bound: is_greatest && !most.is_shortened,
         });
         let most = most.map(|spent| spent.figures);

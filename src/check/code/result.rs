@@ -61,7 +61,19 @@ impl CodeReport {
     pub(crate) fn extend(&mut self, other: CodeReport) {
         self.name += if self.name.is_empty() { "" } else { ", " };
         self.name += &other.name;
-        self.teams.extend(other.teams);
+        let site = |team: &TeamReport| team.plan.document.locate(Default::default());
+        let checked: HashSet<_> = self.teams.iter().map(site).collect();
+        // Paths may overlap. A team that was read twice is kept again only for a finding that it has gained.
+        let findings: HashSet<_> = self.merged().findings.iter().map(identity).collect();
+        let adds = |team: &TeamReport| {
+            !checked.contains(&site(team))
+                || team
+                    .report
+                    .findings
+                    .iter()
+                    .any(|finding| !findings.contains(&identity(finding)))
+        };
+        self.teams.extend(other.teams.into_iter().filter(adds));
         self.unknown.extend(other.unknown);
         self.unsupported.extend(other.unsupported);
         self.unchecked.extend(other.unchecked);

@@ -28,7 +28,7 @@ impl Rule for LostUpdate {
             other_level_when: "",
             fix: "write only the change and give the key `merge: add` or `merge: append`, or \
                 give each branch its own key",
-            example: "two-counters-one-total.faulty.yaml",
+            example: "adk-one_output_key.faulty.py",
         }
     }
 

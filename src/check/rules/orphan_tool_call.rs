@@ -24,7 +24,7 @@ impl Rule for OrphanToolCall {
             level: Level::Error,
             other_level_when: "it comes from a slice, whose cut may never fall there",
             fix: "make the tool call and the handoff in separate replies",
-            example: "tool-beside-handoff.faulty.yaml",
+            example: "last_messages.faulty.py",
         }
     }
 

@@ -29,7 +29,7 @@ impl Rule for RepeatedEffect {
                                in code, the write may be harmless to repeat, or needs two tool calls in one reply",
             fix: "make the tool safe to repeat, such as with an idempotency key, or run it \
                 last and only once",
-            example: "retry-after-timeout.faulty.yaml",
+            example: "post_in_node.faulty.py",
         }
     }
 

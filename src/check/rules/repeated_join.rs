@@ -27,7 +27,7 @@ impl Rule for RepeatedJoin {
             level: Level::Error,
             other_level_when: "it is found in LangGraph code, where it repeats work but raises nothing",
             fix: "use one edge with all the sources, as in `from: [a, b]`",
-            example: "uneven-branches-join-twice.faulty.yaml",
+            example: "uneven_branches.faulty.py",
         }
     }
 

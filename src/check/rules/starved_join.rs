@@ -24,7 +24,7 @@ impl Rule for StarvedJoin {
             level: Level::Error,
             other_level_when: "",
             fix: "a join waits for all its sources; give alternatives an edge each",
-            example: "join-after-either-or.faulty.yaml",
+            example: "exclusive_branches.faulty.py",
         }
     }
 

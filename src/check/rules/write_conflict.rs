@@ -22,7 +22,7 @@ impl Rule for WriteConflict {
             level: Level::Error,
             other_level_when: "in code, the way to it passes something that was not followed",
             fix: "give the key a `merge` that combines writes, or give each branch its own key",
-            example: "two-branches-one-key.faulty.yaml",
+            example: "plain_fan_out.faulty.py",
         }
     }
 
@@ -81,6 +81,7 @@ impl Rule for WriteConflict {
             };
             found.add(Finding {
                 message,
+                key: Some(key.to_string()),
                 ..clash.finding.help(help)
             });
         }

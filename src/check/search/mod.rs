@@ -7,6 +7,7 @@ pub(crate) mod loops;
 mod mixture;
 pub(crate) mod odds;
 pub(crate) mod order;
+pub(crate) mod random_runs;
 pub(crate) mod space;
 pub(crate) mod spend;
 pub(crate) mod state_graph;

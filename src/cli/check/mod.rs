@@ -159,6 +159,12 @@ impl Args {
             !self.write_baseline.as_deref().is_some_and(is_dash),
             "a baseline names its files from its own folder\nhelp: give `--write-baseline` a file"
         );
+        if let Some(path) = self.write_baseline.as_ref().filter(|path| is_code(path)) {
+            bail!(
+                "`--write-baseline` would write to `{}`, which is code\nhelp: name the baseline first, as in `--write-baseline agentprim.baseline.json PATH`",
+                path.display()
+            );
+        }
         ensure!(
             self.code.measured.is_empty() || paths.len() == 1,
             "`--measured` describes one codebase\nhelp: name one path, or set `profile` in each project's settings"
@@ -169,6 +175,17 @@ impl Args {
             self.code.refuse_for_scenario()?;
         }
         refuse_to_overwrite_inputs(&self.write_baseline, paths.iter().copied())
+    }
+
+    /// Whether no flag narrows the check or changes the design, so that every usual finding is looked for.
+    fn is_usual(&self) -> bool {
+        let (part, design) = (&self.code.part, &self.design);
+        part.team.is_none()
+            && part.exclude.is_empty()
+            && self.max_states.is_none()
+            && design.orchestrator.is_none()
+            && design.framework.is_none()
+            && design.inputs.params.is_empty()
     }
 
     /// A kind that a flag names is not looked up in the settings.
@@ -223,11 +240,9 @@ fn apply_baselines(
 ) -> Result<()> {
     if let Some(path) = &args.write_baseline {
         let findings = report.merged().findings;
-        Stamped::new(
-            "check --write-baseline",
-            &Baseline::of(&findings, path, sources),
-        )?
-        .save(path)?;
+        let mut baseline = Baseline::of(&findings, path, sources);
+        baseline.keep_others(path, &args.paths);
+        Stamped::new("check --write-baseline", &baseline)?.save(path)?;
         output::note(format_args!(
             "wrote {} to {}",
             plural(findings.len() as u64, "finding"),

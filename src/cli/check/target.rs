@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::Args;
@@ -16,6 +17,7 @@ use crate::cli::study::StudyFlags;
 use crate::predict::Basis;
 use crate::scan::{Comment, Depth, Scan, Tests, is_code};
 use crate::scenario::{self, Plan};
+use crate::settings::ProjectSettings;
 use crate::source::Source;
 use crate::source::files::read_source;
 use crate::source::text::{plural, thousands};
@@ -84,7 +86,7 @@ fn scenario(args: &Args, path: &Path, design: &scenario::Options) -> Result<Chec
     let mut suppressions = suppression::in_data_file(&source);
     suppressions
         .iter_mut()
-        .for_each(|one| one.is_in_scope = report.complete);
+        .for_each(|one| one.is_in_scope = report.complete && args.is_usual());
     Ok(Checked {
         report: CodeReport::of_scenario(source.name.clone(), TeamReport { plan, report }),
         options,
@@ -100,6 +102,9 @@ fn codebase(args: &Args, path: &Path, design: &scenario::Options) -> Result<Chec
     let part = &args.code.part;
     let mut scan = part.scan_whole(path, Tests::IfNamed, Depth::Functions)?;
     let options = args.options(&scan.settings, STATES_FOR_A_TEAM);
+    if !part.isolated {
+        warn_of_nested_settings(&scan);
+    }
     let emptiness = match part.chosen_team(&scan) {
         Ok(_) => scan.require_agents().err(),
         Err(missing) => Some(missing),
@@ -127,7 +132,7 @@ fn codebase(args: &Args, path: &Path, design: &scenario::Options) -> Result<Chec
         check::code::add_sampled(&mut report, plan, study, &options);
     }
     let mut suppressions = suppressions(&scan, &report);
-    let is_whole = part.team.is_none() && report.unchecked.is_empty();
+    let is_whole = args.is_usual() && emptiness.is_none() && report.unchecked.is_empty();
     suppressions
         .iter_mut()
         .for_each(|one| one.is_in_scope &= is_whole);
@@ -140,6 +145,26 @@ fn codebase(args: &Args, path: &Path, design: &scenario::Options) -> Result<Chec
         sampled,
         emptiness,
     })
+}
+
+/// One codebase has one set of settings, since its teams may share code.
+fn warn_of_nested_settings(scan: &Scan) {
+    let files = IndexSet::<_>::from_iter(
+        scan.teams
+            .iter()
+            .map(|team| scan.folder().join(&team.site.file)),
+    );
+    let nested = files.iter().filter_map(|file| {
+        ProjectSettings::nearest(file)
+            .ok()?
+            .folder_other_than(&scan.settings)
+    });
+    for folder in IndexSet::<_>::from_iter(nested) {
+        output::warn(format_args!(
+            "`{0}` has settings of its own, which are not used here\nhelp: to use them, name that folder: `agentprim check {0}`",
+            folder.display()
+        ));
+    }
 }
 
 /// Those in the code, and in the configuration files that hold an agent or a finding.
@@ -160,7 +185,7 @@ fn suppressions(scan: &Scan, report: &CodeReport) -> Vec<Suppression> {
             .map(|label| &label.location)
             .chain([&finding.location])
     });
-    let files: indexmap::IndexSet<_> = (agents.map(|agent| agent.site.under(scan.folder()).file))
+    let files: IndexSet<_> = (agents.map(|agent| agent.site.under(scan.folder()).file))
         .chain(marked.map(|location| location.file.clone()))
         .collect();
     let configuration = files.iter().map(Path::new).filter(|file| !is_code(file));

@@ -116,3 +116,34 @@ fn the_frozen_baseline_still_hides_its_finding() {
         .run()
         .success();
 }
+
+#[test]
+fn a_finding_stays_known_when_its_key_changes_type_and_not_when_it_names_another_writer() {
+    let first = written();
+    let check = |text: String| {
+        first
+            .then("check --baseline known.json")
+            .file("src/app.py", text)
+            .run()
+    };
+    check(CONFLICT.replace("notes: list", "notes: list[str]")).success();
+    for writer in ["web", "papers"] {
+        check(CONFLICT.replace(writer, "wiki")).exits(1);
+    }
+}
+
+#[test]
+fn writing_for_one_folder_keeps_the_entries_of_the_others_and_never_replaces_code() {
+    let first = written();
+    first
+        .then("check more --write-baseline known.json")
+        .file("more/app.py", CONFLICT)
+        .run()
+        .success();
+    first.then("check --baseline known.json").run().success();
+    first
+        .then("check --write-baseline src/app.py")
+        .run()
+        .exits(2);
+    assert_eq!(first.read("src/app.py"), CONFLICT);
+}

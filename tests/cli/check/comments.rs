@@ -41,6 +41,7 @@ fn a_comment_works_on_the_finding_and_on_each_of_its_labels() {
 fn a_comment_may_be_typed_loosely_and_stand_among_other_remarks() {
     for comment in [
         "#agentprim:ignore[write-conflict]",
+        "# noqa: E501, agentprim: ignore[write-conflict]",
         "# noqa: E501  # agentprim: ignore[ Write_Conflict, ] since only one of them runs",
         "# agentprim ignore ['write-conflict']",
     ] {
@@ -131,7 +132,10 @@ fn a_string_and_prose_are_no_such_comment() {
         r#"["web"]"#,
         r##"[" # agentprim: ignore[write-conflict]"]"##,
     );
-    let prose = with_comment(8, "# agentprim finds this; see `# agentprim: ignore[KIND]`");
+    let prose = with_comment(
+        8,
+        "# agentprim ignores none of this; see `# agentprim: ignore[KIND]`",
+    );
     for text in [in_string, prose] {
         assert_eq!(
             findings(&checked("app.py", &text, "")),
@@ -194,4 +198,46 @@ fn a_comment_in_an_imported_file_counts_however_the_code_is_named() {
             "{paths}"
         );
     }
+}
+
+#[test]
+fn a_comment_is_not_called_unused_where_its_finding_was_not_looked_for() {
+    let text = with_comment(8, "# agentprim: ignore[write-conflict]");
+    let (nodes, wiring) = text.split_once("builder =").unwrap();
+    for arguments in ["nodes.py other.py", "--exclude graph.py", "--max-states 1"] {
+        let report = agentprim(&format!("check {arguments} --format json"))
+            .file("nodes.py", nodes)
+            .file(
+                "graph.py",
+                format!("from nodes import *\nbuilder ={wiring}"),
+            )
+            .file(
+                "other.py",
+                "from agents import Agent\nagent = Agent(name='a')",
+            )
+            .run();
+        assert_eq!(findings(&report.json()), [""; 0], "{arguments}");
+    }
+}
+
+#[test]
+fn the_comment_for_a_yaml_block_stands_on_its_first_line_and_not_in_its_text() {
+    let comment = "  # agentprim: ignore[read-before-write]";
+    let scenario = |[first, last]: [&str; 2]| {
+        format!(
+            "artifacts: {{draft: {{}}}}\nagents:\n  a:\n    prompt: >-{first}\n      Improve this:\n\n      {{{{ artifacts.draft }}}}{last}\n  b:"
+        )
+    };
+    assert_eq!(
+        checked("s.yaml", &scenario([comment, ""]), "")["ignored"],
+        1
+    );
+    let inside = checked("s.yaml", &scenario(["", comment]), "");
+    assert_eq!(inside["ignored"], 0);
+    assert!(
+        inside["findings"][1]["message"]
+            .as_str()
+            .unwrap()
+            .contains("no comment")
+    );
 }

@@ -114,6 +114,13 @@ fn the_examples_of_explain_give_their_kind_and_then_nothing() {
 
 #[test]
 fn explain_prints_an_entry_and_suggests_a_kind() {
+    assert!(
+        agentprim("explain conflict")
+            .run()
+            .exits(2)
+            .stderr
+            .contains("`write-conflict`")
+    );
     insta::assert_snapshot!(agentprim("explain unused_ignore").run());
     assert!(
         agentprim("explain dedlock")

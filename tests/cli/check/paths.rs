@@ -29,6 +29,11 @@ fn several_paths_make_one_report_with_each_finding_once() {
             .iter()
             .map(|finding| finding["file"].as_str().unwrap());
         assert_eq!(Vec::from_iter(files), expected, "{paths}");
+        assert_eq!(
+            report["teams"].as_array().unwrap().len(),
+            expected.len(),
+            "{paths}"
+        );
     }
 }
 

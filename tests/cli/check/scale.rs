@@ -203,21 +203,12 @@ fn agents_that_resume_their_policies_do_not_multiply() {
     );
     assert_eq!(report["findings"][0]["certain"], true);
     assert_eq!(report["sampled"]["outcomes"], json!({"limit": 1.0}));
-    // A fault that only an agent's second turn can have is confirmed by a run that makes both.
+    // Only an agent's second turn can have this fault.
     let late = super::report(
         &scenario("{chance: 0.1, raises: Late.}"),
-        "--as autogen --max-states 4000",
+        "--as autogen --max-states 2000",
     );
-    assert_eq!(findings(&late)[0], "error run-error");
-    assert_eq!(
-        late["findings"][0]["witness"]["path"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|name| *name == "a0")
-            .count(),
-        2
-    );
+    assert_eq!(findings(&late)[..10], ["error run-error"; 10]);
 }
 
 #[test]
@@ -261,4 +252,32 @@ fn a_mean_that_depends_on_the_order_of_work_says_so() {
             .unwrap()
             .contains("finishes first")
     );
+}
+
+#[test]
+fn a_fault_far_into_a_run_of_agents_that_resume_is_confirmed() {
+    let members = (1..8).map(|number| format!("  a{number}: {{same_as: a0}}\n"));
+    let team = format!(
+        "orchestrator: round-robin\nexpect: outcome == 'completed'\nagents:\n  a0: {{policy: [{WORK}]}}\n{}",
+        String::from_iter(members)
+    );
+    let report = complete(
+        &design("", "turns: 15", team),
+        "--as autogen --max-states 1000",
+        &["error expectation", "warning limit-reachable"],
+    );
+    assert_eq!(report["findings"][0]["certain"], true);
+}
+
+#[test]
+fn a_built_in_window_that_runs_reach_is_not_assumed_away() {
+    let endless = "orchestrator: round-robin\nagents: {a: {model: gpt-4o, policy: {tokens: 800}}, b: {same_as: a}}";
+    let outcomes = &report(endless, "--as autogen")["outcomes"];
+    assert_eq!(outcomes, &json!({"error": 1.0}));
+    let caught = "models: {default: {name: gpt-4o}}
+tools: {search: {tokens: {between: [8000, 16000]}}}
+agents:
+  main: {policy: [{call: helper}, {when: result.failed, raises: The helper failed.}]}
+  helper: {policy: {call: search, chance: 0.8, repeat: true}}";
+    assert!(findings(&report(caught, "")).contains(&"error run-error".to_owned()));
 }

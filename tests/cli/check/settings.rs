@@ -184,3 +184,13 @@ versions = { langraph = "1.0", crewai = ">=1" }"#;
     let broken = project("check", "allow = [deadlock]").run().exits(2);
     assert!(broken.stderr.contains("pyproject.toml:5:10"), "{broken}");
 }
+
+#[test]
+fn settings_further_down_are_named_and_not_used() {
+    let nested = project("check", "")
+        .file("src/agentprim.toml", "allow = 'write-conflict'")
+        .run()
+        .exits(1);
+    assert!(nested.stderr.contains("`agentprim check src`"), "{nested}");
+    assert_eq!(nested.then("check src").run().success().stderr, "");
+}

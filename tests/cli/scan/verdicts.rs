@@ -90,7 +90,7 @@ fn a_framework_without_a_reader_is_named() {
     }
     let closing_line = scanned.then("check").run().success().stdout;
     assert!(
-        closing_line.contains("Code on smolagents and Mastra is not read."),
+        closing_line.contains("Code on Mastra and smolagents is not read."),
         "{closing_line}"
     );
     let alone = scanned.then("check cook.py").run().exits(2);
