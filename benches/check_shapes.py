@@ -91,12 +91,14 @@ SHAPES = {
     ),
     "fan-out": Shape(fan_out),
     "fan-out as LangGraph": Shape(lambda size: fan_out(size, framework="langgraph")),
+    "fan-out as AutoGen": Shape(lambda size: fan_out(size, framework="autogen")),
     "appending fan-out": Shape(appending, size=20),
     "selector": Shape(selector),
     "selector as AutoGen": Shape(lambda size: selector(size) | {"framework": "autogen"}),
 }
 
 if __name__ == "__main__":
+    Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
     for name, shape in SHAPES.items():
         stem = name.replace(",", "").replace(" ", "-").lower()
         Path(sys.argv[1], f"{stem}.yaml").write_text(json.dumps(shape.make(shape.size), indent=1))

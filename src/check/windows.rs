@@ -13,7 +13,7 @@ use crate::study::runner::Runner;
 use indexmap::IndexSet;
 
 /// The search with the windows may take this many times the states of the one without, and at least the second.
-const STATES_WITH_WINDOWS: (usize, usize) = (4, 10_000);
+const STATES_WITH_WINDOWS: (usize, usize) = (4, 40_000);
 
 const SAMPLED_RUNS: u64 = 1_000;
 const SAMPLED_CALLS: usize = 15_000;

@@ -41,6 +41,11 @@ impl Rule for RunError {
     }
 
     fn describe(&self, finding: Finding, evidence: &Evidence) -> Finding {
-        add_other_agents(finding, evidence)
+        let finding = add_other_agents(finding, evidence);
+        match evidence.fault.incident.error().map(|fault| fault.kind) {
+            // A mapping's advice is about the errors that its framework raises.
+            Some(FaultKind::Raised | FaultKind::Expression) => finding.help(self.manual().fix),
+            _ => finding,
+        }
     }
 }

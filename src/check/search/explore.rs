@@ -327,6 +327,7 @@ impl Search<'_, '_> {
     fn note_turns(&mut self, edge: &mut Edge) {
         for fact in &self.stepper.engine.facts {
             self.stats.is_shortened |= matches!(fact, Fact::Shortened);
+            self.stats.applied.extend(fact.applied());
             if let &Fact::Turn {
                 agent, depth, role, ..
             } = fact

@@ -75,8 +75,18 @@ pub(crate) fn races(explored: &StateSpace, budget: Budget) -> (Vec<Race>, bool) 
     (swaps.found.into_values().collect(), is_complete)
 }
 
-fn written_keys(plan: &Plan) -> Vec<KeyId> {
-    let sets = plan.policy_rules().flat_map(|rule| &rule.sets);
+/// The keys that a rule sets, unless the search has shown that the rule never applies.
+fn written_keys(explored: &StateSpace) -> Vec<KeyId> {
+    let (stats, relevant) = (&explored.stats, &explored.model.relevant);
+    let totals = [&relevant.tokens, &relevant.cost, &relevant.seconds];
+    let saw_all = explored.model.reduced
+        && explored.graph.is_complete
+        && !(stats.is_interrupted || stats.abandons_work)
+        && !totals.iter().any(|total| total.is_any());
+    let rules = explored.model.plan.policy_rules();
+    let sets = rules
+        .filter(|rule| !saw_all || stats.applied.contains(&rule.place))
+        .flat_map(|rule| &rule.sets);
     let mut keys: Vec<_> = sets.map(|set| set.key).collect();
     keys.sort();
     keys.dedup();
@@ -95,13 +105,13 @@ struct Swaps<'p> {
 impl<'p> Swaps<'p> {
     /// `None` where no order is open, or every key has a finding already.
     fn of(explored: &StateSpace<'p>) -> Option<Self> {
-        let (graph, plan) = (&explored.graph, explored.model.plan);
+        let graph = &explored.graph;
         let has_finding = |key: &KeyId| {
             let causes = [Kind::LostUpdate, Kind::WriteConflict]
                 .map(|kind| Cause::new(kind, Level::Error, key));
             causes.iter().any(|cause| graph.causes.contains_key(cause))
         };
-        let mut unsettled = written_keys(plan);
+        let mut unsettled = written_keys(explored);
         unsettled.retain(|key| !has_finding(key));
         let has_orders = graph.has_orders || !graph.untried_swaps.is_empty();
         (has_orders && !unsettled.is_empty()).then(|| Swaps {

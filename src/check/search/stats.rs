@@ -2,11 +2,15 @@
 
 use crate::engine::state::Values;
 use crate::scenario::plan::KeyId;
+use crate::source::yaml::Place;
+use std::collections::HashSet;
 
 #[derive(Default)]
 pub(crate) struct SearchStats {
     /// For each agent: whether it has had a turn, or been asked to.
     pub ran: Vec<bool>,
+    /// The rules that have applied, and the edges and cases that have fired.
+    pub applied: HashSet<Place>,
     /// The most requests that are open at once.
     pub widest: usize,
     /// Some orders were left out.

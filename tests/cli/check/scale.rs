@@ -281,3 +281,37 @@ agents:
   helper: {policy: {call: search, chance: 0.8, repeat: true}}";
     assert!(findings(&report(caught, "")).contains(&"error run-error".to_owned()));
 }
+
+#[test]
+fn the_position_of_a_worker_that_cannot_run_again_is_dropped() {
+    // AutoGen ends each worker's only turn at its search, so the rule that appends never applies.
+    let workers = appenders(20, "{set: {artifacts.notes: '{{ agent }}'}}", "{}");
+    let report = complete(&design("", "", workers), "--as autogen", &[]);
+    assert!(report["states"].as_u64().unwrap() < 20 * 20);
+    assert_near(&report["totals"]["model_calls"]["mean"], 20.0 + 1.0);
+}
+
+#[test]
+fn a_position_stays_alive_while_an_edge_can_lead_back() {
+    let scenario = "tools: {search: {fails: 0.25}}
+until: last.text == 'STOP'
+start: s
+graph: [{from: s, to: a}, {from: a, to: b}, {from: b, cases: [{when: visit == 1, to: s}, {to: c}]}]
+agents:
+  a: {policy: [{call: search}, {when: result.failed, raises: It failed.}, {say: Done.}]}
+  b: {}
+  c: {}
+  s: {}";
+    let report = complete(scenario, "--as autogen", &["error run-error"]);
+    assert_near(&report["findings"][0]["probability"], 0.25);
+    let help = report["findings"][0]["help"].as_str().unwrap();
+    assert!(help.starts_with("handle the error"), "{help}");
+}
+
+#[test]
+fn a_built_in_window_leaves_a_long_line_complete_under_a_large_limit() {
+    let scenario = design("name: gpt-4o", "turns: 400", line(20, "true"));
+    let report = report(&scenario, "--as langgraph");
+    assert_eq!(report["complete"], true, "{}", report["caveats"]);
+    assert!(findings(&report).contains(&"error context-overflow".to_owned()));
+}

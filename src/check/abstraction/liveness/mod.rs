@@ -1,4 +1,4 @@
-//! Clears the keys and counts that nothing can read any more, so that states which differ only in
+//! Clears the keys, counts and positions that nothing can read any more, so that states which differ only in
 //! those are one. A line of loops then has the sum of their states, and not the product.
 
 mod dataflow;
@@ -63,6 +63,7 @@ impl Liveness {
                 Variable::Calls(agent) => control.agents[agent.index()].calls = 0,
                 Variable::ToolUses(tool) => control.tool_uses[tool.index()] = 0,
                 Variable::Once(rule) => control.once_used[rule as usize] = false,
+                Variable::Position(agent) => control.agents[agent.index()].resume = None,
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The variables that each part of a plan reads, and the keys that a turn is sure to overwrite.
 
+use crate::check::abstraction::resumption::may_resume;
 use crate::scenario::Plan;
 use crate::scenario::jinja::{Expression, Var};
 use crate::scenario::plan::{AgentId, Condition, Edge, Formula, KeyId, Rule, ToolId};
@@ -14,6 +15,8 @@ pub(crate) enum Variable {
     ToolUses(ToolId),
     /// Whether the rule with this number among those with `once` has applied.
     Once(u32),
+    /// Where the agent's next turn goes on in its policy.
+    Position(AgentId),
 }
 
 pub(crate) struct Uses {
@@ -42,6 +45,7 @@ impl Uses {
                     .filter_map(|rule| rule.once)
                     .map(Variable::Once),
             );
+            read.extend(may_resume(plan, id).then_some(Variable::Position(id)));
             read
         };
         let awaited = |id: AgentId| plan[id].waits_for.iter().copied().map(Variable::Key);
