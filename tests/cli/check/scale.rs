@@ -209,6 +209,11 @@ fn agents_that_resume_their_policies_do_not_multiply() {
         "--as autogen --max-states 2000",
     );
     assert_eq!(findings(&late)[..10], ["error run-error"; 10]);
+    for finding in &late["findings"].as_array().unwrap()[..10] {
+        let path = finding["witness"]["path"].as_array().unwrap();
+        let turns = path.iter().filter(|name| **name == finding["agents"][0]);
+        assert_eq!(turns.count(), 2, "{path:?}");
+    }
 }
 
 #[test]
