@@ -67,15 +67,7 @@ pub(crate) fn check_with_progress(
                 largest.with_sampled(&relaxed)
             };
             windows::taken_in(plan, report, largest, |states| {
-                let states = if options.is_max_states_stated {
-                    usize::MAX
-                } else {
-                    states
-                };
-                let options = Options {
-                    max_states: options.max_states.min(states),
-                    ..options.clone()
-                };
+                let options = options.with_default_max_states(options.max_states.min(states));
                 search(plan, &options, progress, false).0
             })
         }

@@ -32,6 +32,15 @@ impl Default for Options {
 }
 
 impl Options {
+    /// These options with a search's own limit on states, unless the user has stated one.
+    pub(crate) fn with_default_max_states(&self, states: usize) -> Options {
+        let mut options = self.clone();
+        if !self.is_max_states_stated {
+            options.max_states = states;
+        }
+        options
+    }
+
     /// `None` for a finding that is allowed.
     pub fn level_of(&self, finding: &Finding) -> Option<Level> {
         let level = if self.deny.contains(&finding.kind) {

@@ -33,6 +33,21 @@ pub(crate) struct Choice<'a> {
     pub lineage: u32,
 }
 
+impl Choice<'_> {
+    /// The option that a uniform draw between 0 and 1 selects.
+    #[inline]
+    pub(crate) fn option_at(&self, unit: f64) -> usize {
+        let mut rest = unit;
+        let chosen = self.weights.iter().position(|weight| {
+            rest -= weight;
+            rest < 0.0
+        });
+        chosen
+            .or_else(|| self.weights.iter().rposition(|&weight| weight > 0.0))
+            .unwrap_or(0)
+    }
+}
+
 impl<'a> From<&'a Odds> for Choice<'a> {
     fn from(odds: &'a Odds) -> Self {
         Choice {

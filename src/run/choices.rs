@@ -48,14 +48,7 @@ impl SeededChoices {
 
 impl ChoiceSource for SeededChoices {
     fn choose(&mut self, choice: Choice) -> usize {
-        let mut rest = self.unit(choice.site);
-        let chosen = choice.weights.iter().position(|weight| {
-            rest -= weight;
-            rest < 0.0
-        });
-        chosen
-            .or_else(|| choice.weights.iter().rposition(|&weight| weight > 0.0))
-            .unwrap_or(0)
+        choice.option_at(self.unit(choice.site))
     }
 
     fn amount(&mut self, drawn: &Drawn) -> f64 {

@@ -111,6 +111,11 @@ enum Owner<'p> {
 }
 
 impl RelevantValues {
+    /// Whether the tokens, the cost or the time that a run has spent can matter.
+    pub(crate) fn has_totals(&self) -> bool {
+        self.tokens.is_any() || self.cost.is_any() || self.seconds.is_any()
+    }
+
     pub(crate) fn of(plan: &Plan, roots: Roots) -> RelevantValues {
         let none = |count| vec![Precision::default(); count];
         let mut relevant = RelevantValues {

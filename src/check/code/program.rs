@@ -36,12 +36,7 @@ pub(super) fn search(
     let everything = Options {
         allow: Vec::new(),
         deny: Vec::new(),
-        max_states: if options.is_max_states_stated {
-            options.max_states
-        } else {
-            MAX_STATES
-        },
-        ..options.clone()
+        ..options.with_default_max_states(MAX_STATES)
     };
     let (mut report, graph) = check_without_figures(plan, &everything);
     let hazards = std::mem::take(&mut report.findings);

@@ -64,7 +64,7 @@ impl CodeReport {
         let site = |team: &TeamReport| team.plan.document.locate(Default::default());
         let checked: HashSet<_> = self.teams.iter().map(site).collect();
         // Paths may overlap. A team that was read twice is kept again only for a finding that it has gained.
-        let findings: HashSet<_> = self.merged().findings.iter().map(identity).collect();
+        let findings: HashSet<_> = self.findings().map(identity).collect();
         let adds = |team: &TeamReport| {
             !checked.contains(&site(team))
                 || team
@@ -111,13 +111,17 @@ impl CodeReport {
         }
     }
 
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        let of_teams = self.teams.iter().flat_map(|team| &team.report.findings);
+        of_teams.chain(&self.other_findings)
+    }
+
     /// One report over all teams. A finding that several variants of a team share is listed once.
     pub(crate) fn merged(&self) -> Report {
         let reports = || self.teams.iter().map(|team| &team.report);
         let (first, mut seen) = (reports().next(), HashSet::new());
-        let findings = reports().flat_map(|report| &report.findings);
-        let findings = findings
-            .chain(&self.other_findings)
+        let findings = self
+            .findings()
             .filter(|finding| seen.insert(identity(finding)));
         let mut findings: Vec<_> = findings.cloned().collect();
         findings.sort_by_key(|finding| finding.level);

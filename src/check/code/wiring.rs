@@ -33,15 +33,13 @@ pub(super) fn search(
     progress: &dyn Fn(u64),
     found: &mut Found,
 ) -> Report {
-    let options = &Options {
-        max_states: match options.is_max_states_stated {
-            false if team.semantics.has_mailboxes => MAX_STATES_OF_ACTORS,
-            false if grows_without_new_faults(team) => FEW_STATES,
-            false => MAX_STATES,
-            true => options.max_states,
-        },
-        ..options.clone()
-    };
+    let options = &options.with_default_max_states(if team.semantics.has_mailboxes {
+        MAX_STATES_OF_ACTORS
+    } else if grows_without_new_faults(team) {
+        FEW_STATES
+    } else {
+        MAX_STATES
+    });
     if options.deny.contains(&Kind::LimitReachable) {
         return check_with_progress(plan, options, progress);
     }

@@ -304,7 +304,7 @@ impl Search<'_, '_> {
         self.graph.records.extend(model.records_steps.then(record));
         let size = || StepSize::of(&self.stepper.engine, messages, links);
         self.graph.sizes.extend(model.sizes_texts.then(size));
-        self.note_turns(&mut edge);
+        self.note_facts(&mut edge);
         self.note_interruption(current, action, &next);
         edge.causes = self.note_causes(current, &mut next);
         if let Some(Ending::Completed) = next.state.ending {
@@ -324,7 +324,7 @@ impl Search<'_, '_> {
         chooser.next_list()
     }
 
-    fn note_turns(&mut self, edge: &mut Edge) {
+    fn note_facts(&mut self, edge: &mut Edge) {
         for fact in &self.stepper.engine.facts {
             self.stats.is_shortened |= matches!(fact, Fact::Shortened);
             self.stats.applied.extend(fact.applied());

@@ -35,8 +35,7 @@ impl<'p> Loops<'p> {
             &explored.components,
             &explored.model.relevant,
         );
-        let may_end_by_totals =
-            relevant.tokens.is_any() || relevant.cost.is_any() || relevant.seconds.is_any();
+        let may_end_by_totals = relevant.has_totals();
         let (mut trap_of, mut traps) = (Vec::<Option<usize>>::new(), Vec::new());
         for nodes in components.iter() {
             let exits = nodes

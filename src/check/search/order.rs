@@ -77,12 +77,11 @@ pub(crate) fn races(explored: &StateSpace, budget: Budget) -> (Vec<Race>, bool) 
 
 /// The keys that a rule sets, unless the search has shown that the rule never applies.
 fn written_keys(explored: &StateSpace) -> Vec<KeyId> {
-    let (stats, relevant) = (&explored.stats, &explored.model.relevant);
-    let totals = [&relevant.tokens, &relevant.cost, &relevant.seconds];
+    let stats = &explored.stats;
     let saw_all = explored.model.reduced
         && explored.graph.is_complete
         && !(stats.is_interrupted || stats.abandons_work)
-        && !totals.iter().any(|total| total.is_any());
+        && !explored.model.relevant.has_totals();
     let rules = explored.model.plan.policy_rules();
     let sets = rules
         .filter(|rule| !saw_all || stats.applied.contains(&rule.place))

@@ -26,17 +26,12 @@ pub(crate) fn random_runs(plan: &Plan) -> IndexMap<Cause, (Occurrence, Trail)> {
         // Even odds find what is rare, and the stated odds what lies far into a run.
         let has_even_odds = seed % 2 == 1;
         let mut choose = |choice: Choice| {
-            let count = possible_options(choice).count() as f64;
-            let mut rest = stream.unit();
-            let chosen = possible_options(choice).find(|&option| {
-                rest -= if has_even_odds {
-                    1.0 / count
-                } else {
-                    choice.weights[option as usize]
-                };
-                rest < 0.0
-            });
-            chosen.or(possible_options(choice).next_back()).unwrap_or(0)
+            let unit = stream.unit();
+            if !has_even_odds {
+                return choice.option_at(unit) as u32;
+            }
+            let position = unit * possible_options(choice).count() as f64;
+            possible_options(choice).nth(position as usize).unwrap_or(0)
         };
         while !runner.has_ended() && runner.current.open.len() <= MOST_OPEN && steps < MOST_STEPS {
             steps += 1;

@@ -40,8 +40,7 @@ impl<'p> Searches<'p> {
         let main = self.main();
         let (plan, features, relevant) =
             (main.model.plan, &main.model.features, &main.model.relevant);
-        let is_read =
-            relevant.tokens.is_any() || relevant.cost.is_any() || relevant.seconds.is_any();
+        let is_read = relevant.has_totals();
         let varies = features.sizes_vary || features.durations_vary || plan.cache_groups > 0;
         let budget = self.budget.share(4);
         if is_read || plan.limits.time_ms.is_some() {
